@@ -19,6 +19,8 @@ class ThroughGenes(Method):
     a Western blot. Weak targets are many times more common, and at equal weight they drown the strong ones.
     """
 
+    target_detail = "pairs"
+
     weak_weight: float = 0.001
     min_confidence: float = 0.0
 

@@ -41,6 +41,8 @@ class Method(ABC):
     """Tables of the `Knowledge` that must not be empty; "study" if it needs an expression study."""
     uses: ClassVar[tuple[str, ...]] = ()
     """Tables that are used if they are there. Only `needs` and `uses` are read from the graph."""
+    target_detail: ClassVar[str] = "papers"
+    """How much of `targets` it looks at: all "papers"; only the "strong" rows; or only "pairs", with no PMIDs."""
 
     seed: int = 0
 

@@ -230,9 +230,12 @@ def evaluate(
     tables = [table for scorer in scorers.values() for table in (*scorer.needs, *scorer.uses)]
     if study is not None and "study" not in tables:
         raise InputError("None of these methods uses a study. Leave out --study, or use `--method hcrf`.")
+    # A fold hides targets by their papers, so pairs alone never do.
+    details = {each.target_detail for each in scorers.values() if "targets" in (*each.needs, *each.uses)}
+    detail = "strong" if details == {"strong"} else "papers"
 
     def read() -> tuple[Inputs, pd.DataFrame]:
-        inputs = read_inputs(graph, tables, diseases=diseases, study=study, datasets=datasets)
+        inputs = read_inputs(graph, tables, diseases=diseases, study=study, datasets=datasets, target_detail=detail)
         if split != "validation":
             return inputs, pd.DataFrame()
         picked = association_datasets(read_catalog(graph), against, validation=True)

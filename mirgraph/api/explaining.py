@@ -120,7 +120,7 @@ def _fit_now(graph: Graph, mirna: str, disease: str) -> Account:
     from mirgraph.api.workers import workers
 
     log.info("No stored model fits this pair, so one is being fitted. After `mirgraph score`, this takes seconds.")
-    knowledge = read_inputs(graph, Ensemble.uses, diseases=[disease]).knowledge
+    knowledge = read_inputs(graph, Ensemble.uses, diseases=[disease], target_detail=Ensemble.target_detail).knowledge
     fold = Fold("", pd.DataFrame({"mirna": [mirna], "disease": [disease]}), (disease,))
     with workers():
         model = Ensemble().fit(fold.training(knowledge)).model

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from mirgraph.graph.runs import Provenance
 from mirgraph.graph.schema import DISEASE
 from mirgraph.graph.store import Graph
 from mirgraph.graph.subgraphs import READERS, read_associations, read_names
+from mirgraph.graph.targets import read_target_rows
 
 FURTHER_SOURCES = {
     "targets": ["mirecords", "hgnc"],
@@ -56,9 +58,11 @@ def read_inputs(
     diseases: Sequence[str] = (),
     study: str | None = None,
     datasets: Sequence[str] = (),
+    target_detail: str = "papers",
 ) -> Inputs:
     """One state of the graph, with the named side tables. `diseases` are names as users type them."""
     wanted = [name for name in dict.fromkeys(tables) if name in TABLES]
+    readers = READERS | {"targets": partial(read_target_rows, detail=target_detail)}
 
     def read() -> Inputs:
         names = Names(graph)
@@ -86,7 +90,7 @@ def read_inputs(
             associations,
             study=measured,
             focus=focus,
-            **{table: READERS[table](graph) for table in wanted},
+            **{table: readers[table](graph) for table in wanted},
         )
         return Inputs(knowledge, provenance, read_names(graph, DISEASE, knowledge.diseases.tolist()))
 

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import quote
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from mirgraph.errors import InputError
+from mirgraph.etl.layer import mapped
 from mirgraph.files import replacing
 from mirgraph.graph import schema
 from mirgraph.graph.scan import read_edges, read_nodes
 from mirgraph.graph.schema import EdgeKind, NodeKind
 from mirgraph.graph.store import Graph
-from mirgraph.reports.tables import delimited
+from mirgraph.reports.tables import defused, joined, write_delimited
 
 CATEGORIES = {
     schema.MIRNA: "Gene",
@@ -65,6 +69,8 @@ GO_PREDICATES = {
     "cellular_component": "located_in",
 }
 CARRIED = ["method", "context", "score", "rank", "support", "confidence"]
+NAMED = ("method", "context")
+"""The columns whose text users choose."""
 EDGE_COLUMNS = [
     *["id", "subject", "predicate", "object", "negated", "knowledge_level", "agent_type", "primary_knowledge_source"],
     *["publications", "mirgraph_type", *CARRIED],
@@ -91,12 +97,6 @@ def _nodes(graph: Graph, kind: NodeKind, category: str) -> pd.DataFrame:
     )
 
 
-def _joined(lists: pd.Series, prefix: str) -> list[str]:
-    return [
-        "|".join(f"{prefix}{item}" for item in items) if isinstance(items, list) else "" for items in lists.tolist()
-    ]
-
-
 def _edges(graph: Graph, kind: EdgeKind, nodes: dict[NodeKind, pd.DataFrame]) -> Iterator[pd.DataFrame]:
     predicate, source = PREDICATES[kind]
     wanted = [name for name in (*CARRIED, "sources", "pmids", "direct") if name in kind.properties]
@@ -104,26 +104,35 @@ def _edges(graph: Graph, kind: EdgeKind, nodes: dict[NodeKind, pd.DataFrame]) ->
     for offset in range(0, len(everything), ROWS_AT_ONCE):
         edges = everything.iloc[offset : offset + ROWS_AT_ONCE]
         predicted = kind in schema.RESULT_KINDS
-        predicates = predicate
+        predicates = f"biolink:{predicate}"
         if kind.end is schema.GO_TERM and kind.start is schema.GENE:
-            predicates = edges["end"].map(nodes[kind.end]["namespace"]).map(GO_PREDICATES).fillna(predicate)
+            by_term = "biolink:" + nodes[kind.end]["namespace"].map(GO_PREDICATES).fillna(predicate)
+            predicates = mapped(edges["end"], by_term.to_dict().get)
         level = "prediction" if predicted else "knowledge_assertion"
+        if "direct" in edges:
+            level = mapped(edges["direct"], {True: level, False: "logical_entailment"}.get)
         yield edges.assign(
-            id=f"mirgraph:{kind.name}/" + edges.index.astype("str"),
-            subject=edges["start"].map(nodes[kind.start]["id"]),
-            predicate="biolink:" + predicates,
-            object=edges["end"].map(nodes[kind.end]["id"]),
-            negated=kind in (schema.DOES_NOT_TARGET, schema.NOT_ANNOTATED_WITH),
-            knowledge_level=edges["direct"].map({True: level, False: "logical_entailment"})
-            if "direct" in edges
-            else level,
+            id=f"mirgraph:{kind.name}/" + edges.index.astype("int64[pyarrow]").astype("str"),
+            subject=mapped(edges["start"], nodes[kind.start]["id"].to_dict().get),
+            predicate=predicates,
+            object=mapped(edges["end"], nodes[kind.end]["id"].to_dict().get),
+            negated=str(kind in (schema.DOES_NOT_TARGET, schema.NOT_ANNOTATED_WITH)),
+            knowledge_level=level,
             agent_type="computational_model" if predicted else "not_provided",
             primary_knowledge_source=f"infores:{source}"
             if source
-            else [f"infores:{quote(s[0].lower())}" for s in edges["sources"].tolist()],
-            publications=_joined(edges["pmids"], "PMID:") if "pmids" in edges else "",
+            else mapped(edges["sources"].list[0], lambda name: f"infores:{quote(name.lower())}"),
+            publications=joined(edges["pmids"], "|", "PMID:") if "pmids" in edges else None,
             mirgraph_type=kind.type,
+            **{name: defused(edges[name]) for name in NAMED if name in edges},
         ).reindex(columns=EDGE_COLUMNS)
+
+
+def _append(edges: pd.DataFrame, stream: BinaryIO) -> None:
+    """Arrow's writer is ten times as fast as pandas', but quotes all text or none."""
+    plain = not any(edges[name].astype("str").str.contains('["\t\r\n]').any() for name in NAMED)
+    options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none" if plain else "needed")
+    csv.write_csv(pa.Table.from_pandas(edges, preserve_index=False), stream, options)
 
 
 def export_kgx(graph: Graph, folder: str | Path, *, patients: bool = False) -> Path:
@@ -138,13 +147,13 @@ def export_kgx(graph: Graph, folder: str | Path, *, patients: bool = False) -> P
         with (
             replacing(folder / "nodes.tsv", private=patients) as node_file,
             replacing(folder / "edges.tsv", private=patients) as edge_file,
-            edge_file.open("w", encoding="utf-8") as stream,
+            edge_file.open("wb") as stream,
         ):
-            node_file.write_text(delimited(pd.concat(nodes.values())[["id", "category", "name"]]), encoding="utf-8")
-            stream.write("\t".join(EDGE_COLUMNS) + "\n")
+            write_delimited(pd.concat(nodes.values())[["id", "category", "name"]], node_file)
+            stream.write("\t".join(EDGE_COLUMNS).encode() + b"\n")
             for kind in (each for each in PREDICATES if each.start in nodes and each.end in nodes):
                 for edges in _edges(graph, kind, nodes):
-                    stream.write(delimited(edges).partition("\n")[2])
+                    _append(edges, stream)
 
     graph.consistent(write)
     return folder

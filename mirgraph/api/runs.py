@@ -9,13 +9,12 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mirgraph.errors import InputError
 from mirgraph.graph.catalog import read_catalog
 from mirgraph.graph.change import Change
 from mirgraph.graph.runs import Output, Provenance, Run, add_run, read_runs, remove_runs
-from mirgraph.graph.scan import Scope, read_edges
+from mirgraph.graph.scan import Scope, pairs_among, read_edges
 from mirgraph.graph.schema import ASSOCIATED_WITH, PREDICTED_ASSOC
 from mirgraph.graph.store import Graph
 
@@ -23,10 +22,10 @@ from mirgraph.graph.store import Graph
 def without_known(graph: Graph, edges: pd.DataFrame) -> pd.DataFrame:
     """The edges from a miRNA ("start") to a disease ("end") that are not known associations."""
     known = read_edges(graph, ASSOCIATED_WITH, scope=Scope(ends=edges["end"].unique().tolist()))
-    pairs, known_pairs = (
-        pa.array(each["start"].astype("str") + "\t" + each["end"].astype("str")) for each in (edges, known)
+    tables = (
+        pa.Table.from_pandas(each[["start", "end"]].astype("str"), preserve_index=False) for each in (edges, known)
     )
-    return edges[~pc.is_in(pairs, known_pairs).to_numpy(zero_copy_only=False)]
+    return edges[~pairs_among(*tables)]
 
 
 def record_run(

@@ -104,7 +104,8 @@ def score(
     scorer = make_method(method, {"seed": seed, **(parameters or {})})
     if study is not None and "study" not in (*scorer.needs, *scorer.uses):
         raise InputError(f"{scorer.name} does not use a study. Leave out --study, or use `--method hcrf`.")
-    inputs = read_inputs(graph, [*scorer.needs, *scorer.uses], diseases=diseases, study=study, datasets=datasets)
+    tables, detail = [*scorer.needs, *scorer.uses], scorer.target_detail
+    inputs = read_inputs(graph, tables, diseases=diseases, study=study, datasets=datasets, target_detail=detail)
     knowledge = inputs.knowledge
     with workers():
         fit = scorer.fit(knowledge)

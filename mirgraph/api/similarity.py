@@ -47,7 +47,9 @@ def similar(
     if unknown := [name for name in wanted if name not in MEASURES[kind]]:
         raise InputError(f"A {NODES[kind].label} has no measure {unknown[0]!r}. It has: {', '.join(MEASURES[kind])}.")
     chosen = {name: MEASURES[kind][name] for name in wanted or MEASURES[kind]}
-    inputs = read_inputs(graph, [table for measure in chosen.values() for table in measure.needs])
+    inputs = read_inputs(
+        graph, [table for measure in chosen.values() for table in measure.needs], target_detail="pairs"
+    )
     titles = graph.consistent(lambda: read_names(graph, NODES[kind]))
     if texts and keys and len(texts) == 1 and texts[0].casefold() != titles[keys[0]].casefold():
         log.info("%r means the %s %s.", texts[0], kind.replace("mirna", "miRNA"), titles[keys[0]])

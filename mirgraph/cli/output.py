@@ -62,13 +62,13 @@ def note(text: str) -> None:
 
 def show(frame: "pd.DataFrame", format: Format = Format.table, out: Path | None = None) -> None:
     """Print a table, or write it to `out`."""
-    from mirgraph.reports.tables import delimited, write_table
+    from mirgraph.reports.tables import write_delimited, write_table
 
     if out is not None:
         write_table(frame, out)
         note(f"Wrote {len(frame):,} rows to {out}.")
     elif format is Format.tsv:
-        sys.stdout.write(delimited(frame))
+        write_delimited(frame, sys.stdout)
     elif format is Format.json:
         print(frame.to_json(orient="records", double_precision=15, date_format="iso", default_handler=str))
     else:

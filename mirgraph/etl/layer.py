@@ -104,13 +104,22 @@ def edges(frame: pd.DataFrame, start: str, end: str) -> pd.DataFrame:
     return pd.DataFrame({"start": frame[start], "end": frame[end]}).dropna().drop_duplicates()
 
 
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    """As `np.unique`, which hashes, and so on millions of numbers takes many times the time and memory."""
+    numbers = np.sort(numbers)
+    return np.concatenate([numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]])
+
+
 class Pairs:
     """Rows grouped into one edge for each distinct (start, end)."""
 
     def __init__(self, rows: pd.DataFrame, start: str, end: str) -> None:
-        (a, starts), (b, ends) = pd.factorize(rows[start]), pd.factorize(rows[end])
+        (cells, starts), (places, ends) = pd.factorize(rows[start]), pd.factorize(rows[end])
         width = max(len(ends), 1)
-        codes, self.group = np.unique(a * width + b, return_inverse=True)
+        cells *= width
+        cells += places
+        codes = _distinct(cells)
+        self.group = np.searchsorted(codes, cells).astype(np.int32)
         self.frame = pd.DataFrame(
             {
                 "start": pd.Categorical.from_codes(codes // width, pd.Index(starts).astype("str")),
@@ -119,16 +128,20 @@ class Pairs:
         )
 
     def lists(self, column: pd.Series, mask: Any = None) -> pd.Series:
-        """Each pair's sorted, distinct values of a column."""
-        codes, values = pd.factorize(column)
+        """Each pair's sorted, distinct values of a column. With `mask`, a pair with no such row has no list."""
+        chosen = slice(None) if mask is None else np.asarray(mask)
+        codes, values = pd.factorize(column[chosen])
         values = pd.Index(values.tolist())
         order = values.argsort()
-        valid = codes >= 0 if mask is None else (codes >= 0) & np.asarray(mask)
+        valid = codes >= 0
         width = max(len(values), 1)
-        cells = np.unique(self.group[valid] * width + np.argsort(order)[codes[valid]])
-        offsets = np.searchsorted(cells // width, np.arange(len(self.frame) + 1)).astype(np.int32)
+        cells = np.argsort(order)[codes[valid]]
+        cells += self.group[chosen][valid] * np.int64(width)
+        cells = _distinct(cells)
+        offsets = np.searchsorted(cells, np.arange(len(self.frame) + 1) * width).astype(np.int32)
         items = pa.array(values[order].tolist(), None if len(values) else pa.string()).take(cells % width)
-        return pd.Series(pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(offsets, items)))
+        absent = None if mask is None else pa.array(~self.largest(mask))
+        return pd.Series(pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(offsets, items, mask=absent)))
 
     def largest(self, column: Any) -> np.ndarray:
         values = np.asarray(column)

@@ -2,8 +2,8 @@
 
 import marshal
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,11 @@ from mirgraph.errors import DatabaseError
 from mirgraph.graph.scan import (
     ALL,
     CHUNK,
+    Columns,
     Rows,
     Scope,
     extra_properties,
+    key_codes,
     names_in_use,
     read_nodes,
     scan_edges,
@@ -63,15 +65,15 @@ class Change:
         )
         compared = [] if kind.immutable or not len(wanted) else list(types)[1:]
 
-        def convert(rows: Rows) -> pd.DataFrame:
+        def convert(rows: Rows) -> pa.Table:
             if kind.open and compared:
                 rows = [[*row[:-1], extra_json(extra_properties(kind, row[-1]))] for row in rows]
-            return _digested(rows, [KEY])
+            keys = pa.array([row[0] for row in rows], TEXT)
+            return pa.table({KEY: keys, "digest": _digests((tuple(row[1:]) for row in rows), len(rows))})
 
         expressions = ["properties(n)" if name == EXTRA else f"n.{quoted(name)}" for name in compared]
-        chunks = scan_nodes(self.graph, kind, expressions, scope, convert) if kind.label in self._in_use else []
-        held = pd.concat([convert([]), *chunks])
-        self._compare(kind, wanted, held, [KEY], KEY, lambda rows: _digests(rows, compared))
+        held = scan_nodes(self.graph, kind, expressions, scope, convert) if kind.label in self._in_use else []
+        self._compare(kind, wanted, pa.concat_tables(held or [convert([])]), [KEY], KEY, compared)
 
     def set_edges(self, kind: EdgeKind, frame: pd.DataFrame | None, scope: Scope) -> None:
         """Make the edges in `scope` just those of `frame`."""
@@ -84,13 +86,16 @@ class Change:
         # A result edge always gets a new run id, so its old values are not worth reading.
         compared = [] if kind.open or not len(wanted) else list(kind.properties)
         expressions = ["elementId(r)", *(f"r.{quoted(name)}" for name in compared)]
-        names = ["_start", "_end", "_element"]
-        convert = partial(_digested, names=names)
-        chunks = (
-            scan_edges(self.graph, kind, expressions, scope, convert, own=True) if kind.type in self._in_use else []
-        )
-        held = pd.concat([convert([]), *chunks])
-        self._compare(kind, wanted, held, names[:2], "_element", None if kind.open else lambda r: _digests(r, compared))
+        keys = ["_start", "_end"]
+
+        def convert(pairs: pa.Table, columns: Columns) -> pa.Table:
+            digests = _digests(zip(*columns[1:], strict=True) if compared else repeat(()), len(pairs))
+            ends = [column.cast(TEXT).dictionary_encode() for column in pairs.columns]
+            return pa.table([*ends, pa.array(columns[0], TEXT), digests], [*keys, "_element", "digest"])
+
+        held = scan_edges(self.graph, kind, expressions, scope, convert, own=True) if kind.type in self._in_use else []
+        held = held or [convert(wanted.select(keys)[:0], [[] for _ in expressions])]
+        self._compare(kind, wanted, pa.concat_tables(held), keys, "_element", None if kind.open else compared)
 
     def add(self, action: Action, kind: Kind, rows: pa.Table) -> None:
         if len(rows):
@@ -114,38 +119,39 @@ class Change:
         self.graph.apply(self.steps)
 
     def _compare(
-        self,
-        kind: Kind,
-        wanted: pa.Table,
-        held: pd.DataFrame,
-        keys: list[str],
-        handle: str,
-        digests: Callable[[pa.Table], np.ndarray] | None,
+        self, kind: Kind, wanted: pa.Table, held: pa.Table, keys: list[str], handle: str, compared: list[str] | None
     ) -> None:
-        codes = np.zeros(len(wanted) + len(held), np.int64)
-        for key in keys:
-            code, names = pd.factorize(pd.concat([wanted[key].to_pandas(), held[key]]))
-            codes = codes * len(names) + code
-        new, old = pd.Index(codes[: len(wanted)]), pd.Index(codes[len(wanted) :])
-        if not new.is_unique:
-            raise ValueError(f"{kind.name} is given twice for {wanted.select(keys).filter(new.duplicated())[:1]}")
-        position = np.where(old.duplicated(), -1, new.get_indexer(old))
-        stays = position >= 0
-        self.add("delete", kind, pa.table({handle: pa.array(held[handle][~stays], TEXT)}))
-        self.add("create", kind, wanted.filter(~new.isin(old)) if stays.any() else wanted)
-        if stays.any():
-            rows = wanted.take(position[stays])
-            differs = np.ones(len(rows), bool) if digests is None else digests(rows) != held["digest"][stays].to_numpy()
+        """With `compared` as None, whatever stays is updated."""
+        new, old = np.split(key_codes(wanted.select(keys), held.select(keys)), [len(wanted)])
+        order = np.argsort(new, kind="stable")
+        if len(twice := order[1:][np.diff(new[order]) == 0]):
+            raise ValueError(f"{kind.name} is given twice for {wanted.select(keys).take(twice[:1])}")
+        # For each wanted row, its place among those held. Of parallel edges, one stays.
+        place = np.full(len(new), -1)
+        if len(new):
+            nearest = order[np.minimum(np.searchsorted(new, old, sorter=order), len(new) - 1)]
+            found = np.flatnonzero(new[nearest] == old)
+            place[nearest[found]] = found
+        stays = np.zeros(len(old), bool)
+        stays[place[place >= 0]] = True
+        self.add("delete", kind, held.select([handle]).filter(~stays))
+        self.add("create", kind, wanted.filter(place < 0) if stays.any() else wanted)
+        differs = place >= 0
+        if stays.any() and compared is not None:
+            digests = _digests(_values(wanted, differs, compared), int(differs.sum()))
+            differs[differs] = digests != held["digest"].to_numpy()[place[differs]]
+        if differs.any():
+            rows = wanted.filter(differs)
             if handle not in keys:
-                rows = rows.drop_columns(keys).append_column(handle, pa.array(held[handle][stays], TEXT))
-            self.add("update", kind, rows.filter(differs))
+                rows = rows.drop_columns(keys).append_column(handle, held[handle].take(place[differs]))
+            self.add("update", kind, rows)
 
     def _check_ends(self) -> None:
         needed: dict[NodeKind, set[str]] = defaultdict(set)
         for step in self.steps:
             if step.action == "create" and isinstance(step.kind, EdgeKind):
-                needed[step.kind.start].update(to_list(step.rows["_start"].unique()))
-                needed[step.kind.end].update(to_list(step.rows["_end"].unique()))
+                needed[step.kind.start].update(to_list(step.rows["_start"].unique().cast(TEXT)))
+                needed[step.kind.end].update(to_list(step.rows["_end"].unique().cast(TEXT)))
         for kind, keys in needed.items():
             keys -= _keys(self.rows("create", kind))
             if keys:
@@ -170,27 +176,20 @@ def _typed(frame: pd.DataFrame | None, types: Mapping[str, pa.DataType | None]) 
             # NaN stands for a missing cell, but stays NaN inside an array.
             return pa.array(values.where(values.notna(), None).tolist(), kind)
         array = pa.array(values)
+        if name in ("_start", "_end") and pa.types.is_dictionary(array.type):
+            return array
         return array.cast(kind) if kind is not None else array
 
     return pa.table({name: column(name, kind) for name, kind in types.items()})
 
 
-def _digest(values: list[Any]) -> int:
+def _digests(rows: Iterable[tuple[Any, ...]], count: int) -> np.ndarray:
     # Version 2 writes equal values as equal bytes, NaN included.
-    return hash(marshal.dumps(values, 2))
+    return np.fromiter(map(hash, map(marshal.dumps, rows, repeat(2))), np.int64, count)
 
 
-def _digested(rows: Rows, names: list[str]) -> pd.DataFrame:
-    columns = {name: pd.array([row[i] for row in rows], "str") for i, name in enumerate(names)}
-    return pd.DataFrame({**columns, "digest": np.array([_digest(row[len(names) :]) for row in rows], np.int64)})
-
-
-def _digests(rows: pa.Table, names: list[str]) -> np.ndarray:
-    if not names:
-        return np.full(len(rows), _digest([]))
-    digests: list[int] = []
-    size = max(1, min(CHUNK, len(rows) * 2**23 // max(rows.nbytes, 1)))
-    for offset in range(0, len(rows), size):
-        chunk = rows.slice(offset, size)
-        digests += [_digest(list(row)) for row in zip(*(to_list(chunk[name]) for name in names), strict=True)]
-    return np.array(digests, np.int64)
+def _values(table: pa.Table, chosen: np.ndarray, names: list[str]) -> Iterator[tuple[Any, ...]]:
+    size = max(1, min(CHUNK, len(table) * 2**23 // max(table.nbytes, 1)))
+    for offset in range(0, len(table), size):
+        chunk = table.slice(offset, size).filter(chosen[offset : offset + size])
+        yield from zip(*(to_list(chunk[name]) for name in names), strict=True) if names else repeat((), len(chunk))

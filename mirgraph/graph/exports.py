@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import pandas as pd
+import pyarrow as pa
 
 from mirgraph.graph.client import Client
 from mirgraph.graph.runs import Run
-from mirgraph.graph.scan import Rows, Scope, scan_edges
+from mirgraph.graph.scan import Columns, Scope, scan_edges
 from mirgraph.graph.schema import KEY, PREDICTED_ASSOC
 
 NEIGHBOURHOOD = f"""
@@ -29,8 +30,8 @@ PATIENT_LABELS = ("Patient", "Visit", "Sample", "Cohort", "Study")
 def read_all_predictions(client: Client, runs: Sequence[Run], diseases: Sequence[str] | None) -> pd.DataFrame:
     """The predictions of these runs, with every property that they have."""
 
-    def convert(rows: Rows) -> pd.DataFrame:
-        return pd.DataFrame([{"mirna": mirna, "disease_id": disease, **more} for mirna, disease, more in rows])
+    def convert(pairs: pa.Table, columns: Columns) -> pd.DataFrame:
+        return pd.DataFrame(columns[0]).assign(mirna=pairs["start"].to_pandas(), disease_id=pairs["end"].to_pandas())
 
     scope = Scope(ends=diseases, having={"run_id": [run.id for run in runs]})
     return pd.concat(scan_edges(client, PREDICTED_ASSOC, ["properties(r)"], scope, convert), ignore_index=True)

@@ -12,7 +12,7 @@ from mirgraph.graph.blobs import blob_nodes, read_blob
 from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.change import Change
 from mirgraph.graph.client import Client
-from mirgraph.graph.scan import ALL, Scope, scan_edges, scan_nodes
+from mirgraph.graph.scan import ALL, Scope, pairs_among, scan_edges, scan_nodes
 from mirgraph.graph.schema import (
     ASSOCIATED_WITH,
     KEY,
@@ -20,6 +20,7 @@ from mirgraph.graph.schema import (
     RESULT_KINDS,
     RUN,
     STORED,
+    TEXT,
     EdgeKind,
     quoted,
 )
@@ -144,16 +145,17 @@ def remove_runs(change: Change, runs: Sequence[Run]) -> None:
 def remove_predictions_made_known(change: Change) -> None:
     """Add the removal of predictions for the pairs that `change` makes known."""
     for rows in change.rows("create", ASSOCIATED_WITH):
-        known = set(zip(rows["_start"].to_pylist(), rows["_end"].to_pylist(), strict=True))
-        elements = scan_edges(
+        chunks = scan_edges(
             change.graph,
             PREDICTED_ASSOC,
             ["elementId(r)"],
             Scope(ends=rows["_end"].unique().to_pylist()),
-            lambda found, known=known: [element for *pair, element in found if tuple(pair) in known],  # type: ignore[misc]
+            lambda pairs, columns: pairs.append_column("_element", pa.array(columns[0], TEXT)),
             own=True,
         )
-        change.add("delete", PREDICTED_ASSOC, pa.table({"_element": [e for chunk in elements for e in chunk]}))
+        held = pa.concat_tables(chunks)
+        known = pairs_among(held.select(["start", "end"]), rows.select(["_start", "_end"]))
+        change.add("delete", PREDICTED_ASSOC, held.select(["_element"]).filter(known))
 
 
 def read_predictions(client: Client, run: Run, disease: str) -> pd.DataFrame:

@@ -1,18 +1,26 @@
-"""Reading all nodes or edges of a kind. Rows come collected into lists, which is several times faster."""
+"""Reading all nodes or edges of a kind. Values come collected into lists, which is several times faster."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, compress
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mirgraph.graph.client import Client
 from mirgraph.graph.schema import KEY, PART, TEXT, EdgeKind, NodeKind, quoted
 
 T = TypeVar("T")
 Rows = list[list[Any]]
+Columns = list[list[Any]]
 CHUNK = 50_000
+ANCHORS = 32
+"""So many nodes' edges travel as one record."""
+KEYS = pa.large_string()
+"""As pandas holds text, so that it need not copy them."""
 
 
 @dataclass(frozen=True)
@@ -42,27 +50,50 @@ class Scope:
 ALL = Scope()
 
 
-def _gather(client: Client, cypher: str, scope: Scope, convert: Callable[[Rows], T], chunk: int) -> list[T]:
-    def chunks(records: Iterable[Any]) -> Iterator[T]:
-        rows: Rows = []
-        for (more,) in records:
-            rows += more
-            if len(rows) >= chunk:
-                yield convert(rows)
-                rows = []
-        yield convert(rows)
-
-    return client.transact(lambda tx: list(chunks(tx.run(cypher, scope.parameters()))))
-
-
 def scan_nodes(
     client: Client, kind: NodeKind, expressions: Sequence[str], scope: Scope, convert: Callable[[Rows], T]
 ) -> list[T]:
     """Chunks of rows, each the key and then `expressions` over `n`, passed through `convert`."""
     row = f"[{', '.join([f'n.{KEY}', *expressions])}]"
-    result = f"[{row}]" if kind.large and expressions else f"collect({row})"
-    cypher = f"MATCH (n:{kind.label}) WHERE {scope.conditions('n')} RETURN {result}"
-    return _gather(client, cypher, scope, convert, 50 if kind.large else CHUNK)
+    size = 50 if kind.large and expressions else CHUNK
+    cypher = f"""
+        MATCH (n:{kind.label}) WHERE {scope.conditions("n")} WITH collect(n) AS nodes
+        UNWIND range(0, size(nodes), $size) AS i RETURN [n IN nodes[i..i + $size] | {row}]
+    """
+    return client.transact(lambda tx: [convert(rows) for (rows,) in tx.run(cypher, scope.parameters(), size=size)])
+
+
+class _FarEnds:
+    """Keys by the server's ids. Asking once a node is three times as fast as reading a key for each edge."""
+
+    def __init__(self, client: Client, kind: NodeKind, scope: Scope) -> None:
+        self.client, self.parameters = client, scope.parameters()
+        self.known: dict[str, str | None] = {}
+        # SKIP 0 keeps the planner from scanning the label for each id.
+        self.cypher = f"""
+            UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id WITH id, n SKIP 0
+            WHERE n:{kind.label} AND {scope.conditions("n")} RETURN collect(id), collect(n.{KEY})
+        """
+
+    def keys(self, ids: list[str]) -> pa.Array:
+        """Null for a node outside the scope."""
+        encoded = pa.array(ids, TEXT).dictionary_encode()
+        distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
+        if new := [each for each in distinct if each not in self.known]:
+            self.known.update(dict.fromkeys(new))
+            self.known.update(zip(*self.client.rows(self.cypher, ids=new, **self.parameters)[0], strict=True))
+        return pa.array([self.known[each] for each in distinct], KEYS).take(encoded.indices)
+
+
+def _grouped(records: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Groups of about CHUNK in size. The last may be empty."""
+    group, total = [], 0
+    for record in records:
+        group.append(record)
+        if (total := total + size(record)) >= CHUNK:
+            yield group
+            group, total = [], 0
+    yield group
 
 
 def scan_edges(
@@ -70,37 +101,60 @@ def scan_edges(
     kind: EdgeKind,
     expressions: Sequence[str],
     scope: Scope,
-    convert: Callable[[Rows], T],
+    convert: Callable[[pa.Table, Columns], T],
     *,
     own: bool = False,
 ) -> list[T]:
-    """Chunks of rows, each the two keys and then `expressions` over `a`, `r` and `b`, passed through `convert`."""
-    starts, ends = scope.conditions("a"), f"b.{KEY} IN $ends" if scope.ends is not None else f"b.{KEY} IS NOT NULL"
+    """Chunks passed through `convert`: the keys "start" and "end", and a column for each expression over `r`."""
     conditions = [f"coalesce(r.{quoted(name)}, '') IN $having_{name}" for name in scope.having]
     if own and kind.properties:
         conditions.append(f"r.{quoted(next(iter(kind.properties)))} IS NOT NULL")
-    sides = [(f"a:{kind.start.label}", starts), (f"b:{kind.end.label}", ends)]
-    (anchor, first), (other, second) = sides[::-1] if scope.ends is not None and scope.keys is None else sides
-    # Just after a load, the planner still thinks that the indexes are empty, and would try every pair of nodes.
-    # SKIP 0 keeps it from seeing the far end's conditions, so it can only follow the edges.
+    backwards = scope.ends is not None and scope.keys is None
+    sides = [("start", kind.start, Scope(scope.parts, scope.keys)), ("end", kind.end, Scope(keys=scope.ends))]
+    (near, anchor, anchors), (far, other, others) = sides[::-1] if backwards else sides
+    far_ends = _FarEnds(client, other, others)
+    columns = "".join(f", [r IN edges | {each}]" for each in expressions)
     cypher = f"""
-        MATCH ({anchor}) WHERE {first}
-        WITH COLLECT {{
-            MATCH (a)-[r:{kind.type}]->(b) WITH a, r, b SKIP 0 WHERE {" AND ".join([other, second, *conditions])}
-            RETURN [{", ".join([f"a.{KEY}", f"b.{KEY}", *expressions])}]
-        }} AS rows WHERE size(rows) > 0
-        RETURN rows
+        MATCH (n:{anchor.label}) WHERE {anchors.conditions("n")} WITH collect(n) AS nodes
+        UNWIND range(0, size(nodes) - 1, {ANCHORS}) AS i WITH nodes[i..i + {ANCHORS}] AS group
+        CALL (group) {{
+            UNWIND range(0, size(group) - 1) AS place WITH place, group[place] AS n
+            MATCH (n){"<" * backwards}-[r:{kind.type}]-{">" * (not backwards)}(other)
+            WHERE {" AND ".join(conditions) or "true"}
+            RETURN collect(place) AS places, collect(elementId(other)) AS ids
+                {", collect(r) AS edges" if expressions else ""}
+        }}
+        WITH * WHERE size(ids) > 0
+        RETURN [n IN group | n.{KEY}], places, ids{columns}
     """
-    return _gather(client, cypher, scope, convert, CHUNK)
+
+    def converted(records: list[Any]) -> T:
+        near_keys = [pa.array(keys, KEYS).take(pa.array(places, pa.int32())) for keys, places, *_ in records]
+        ids, *columns = (list(chain.from_iterable(each[i] for each in records)) for i in range(2, 3 + len(expressions)))
+        pairs = pa.table({near: pa.chunked_array(near_keys, KEYS).combine_chunks(), far: far_ends.keys(ids)})
+        if pairs[far].null_count:
+            inside = pairs[far].is_valid().to_pylist()
+            pairs, columns = pairs.drop_null(), [list(compress(column, inside)) for column in columns]
+        return convert(pairs.select(["start", "end"]), columns)
+
+    parameters = scope.parameters() | anchors.parameters()
+    return client.transact(lambda tx: list(map(converted, _grouped(tx.run(cypher, parameters), lambda r: len(r[1])))))
 
 
-def _to_table(types: dict[str, pa.DataType]) -> Callable[[Rows], pa.Table]:
-    def convert(rows: Rows) -> pa.Table:
-        return pa.table(
-            {name: pa.array([row[i] for row in rows], kind) for i, (name, kind) in enumerate(types.items())}
-        )
+def key_codes(*tables: pa.Table) -> np.ndarray:
+    """For each row of these tables of one or two keys, a number that sorts as its keys do."""
+    codes = np.zeros(sum(map(len, tables)), np.int64)
+    for columns in zip(*(table.columns for table in tables), strict=True):
+        keys = pa.chunked_array([column.unique().cast(KEYS) for column in columns]).unique().sort()
+        codes *= len(keys)
+        codes += np.concatenate([pc.index_in(column, keys).to_numpy() for column in columns])
+    return codes
 
-    return convert
+
+def pairs_among(pairs: pa.Table, others: pa.Table) -> np.ndarray:
+    """A flag for each row of `pairs` that `others` has too."""
+    own, theirs = np.split(key_codes(pairs, others), [len(pairs)])
+    return np.asarray(pd.Index(own).isin(theirs))
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
@@ -111,15 +165,31 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
 def read_nodes(client: Client, kind: NodeKind, *properties: str, scope: Scope = ALL) -> pd.DataFrame:
     """The column "key" and the named properties, sorted by key."""
     types = {"key": TEXT} | {name: kind.properties[name] for name in properties}
-    chunks = scan_nodes(client, kind, [f"n.{quoted(name)}" for name in properties], scope, _to_table(types))
+
+    def convert(rows: Rows) -> pa.Table:
+        return pa.table({name: pa.array([row[i] for row in rows], types[name]) for i, name in enumerate(types)})
+
+    chunks = scan_nodes(client, kind, [f"n.{quoted(name)}" for name in properties], scope, convert)
     return to_frame(pa.concat_tables(chunks).sort_by("key"))
+
+
+def scan_edge_tables(
+    client: Client, kind: EdgeKind, properties: Sequence[str], scope: Scope, convert: Callable[[pa.Table], T]
+) -> list[T]:
+    """Chunks passed through `convert`, with the columns "start" and "end", and the named properties."""
+
+    def typed(table: pa.Table, columns: Columns) -> T:
+        for name, values in zip(properties, columns, strict=True):
+            table = table.append_column(name, pa.array(values, kind.properties[name]))
+        return convert(table)
+
+    return scan_edges(client, kind, [f"r.{quoted(name)}" for name in properties], scope, typed)
 
 
 def read_edges(client: Client, kind: EdgeKind, *properties: str, scope: Scope = ALL) -> pd.DataFrame:
     """The columns "start" and "end", which are node keys, and the named properties, sorted by pair."""
-    types = {"start": TEXT, "end": TEXT} | {name: kind.properties[name] for name in properties}
-    chunks = scan_edges(client, kind, [f"r.{quoted(name)}" for name in properties], scope, _to_table(types))
-    return to_frame(pa.concat_tables(chunks).sort_by([("start", "ascending"), ("end", "ascending")]))
+    table = pa.concat_tables(scan_edge_tables(client, kind, properties, scope, lambda chunk: chunk))
+    return to_frame(table.take(np.argsort(key_codes(table.select(["start", "end"])), kind="stable")))
 
 
 def extra_properties(kind: NodeKind, properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ is simply committed. A larger one is first copied into the graph as pending batc
 staged, and finishes what it finds applying.
 """
 
+import gc
 import logging
 import threading
 import uuid
@@ -153,6 +154,8 @@ class Graph(Client):
         if phase:
             for (number,) in self.rows("MATCH (p:MirgraphPending) RETURN p.number ORDER BY p.number"):
                 self.transact(partial(self._take_pending, number, phase == "applying"), write=True)
+                # The driver's results hold their parameters in reference cycles.
+                gc.collect(1)
         self._fenced("REMOVE state.phase")
 
     def _take_pending(self, number: int, apply: bool, tx: ManagedTransaction) -> None:

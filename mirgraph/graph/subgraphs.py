@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 import pandas as pd
-import pyarrow as pa
 
 from mirgraph.graph import schema
 from mirgraph.graph.client import Client
 from mirgraph.graph.scan import Scope, read_edges, read_nodes
 from mirgraph.graph.schema import KEY
+from mirgraph.graph.targets import read_target_rows
 
 EVIDENCE_COLUMNS = ["mirna", "disease", "pmid", "category", "causal"]
 
@@ -20,11 +20,11 @@ def read_associations(client: Client, datasets: Sequence[str] = (), *, validatio
         MATCH (e:Evidence) WHERE e.{KEY} IS NOT NULL AND e.validation = $validation
             AND ($datasets = [] OR e.dataset IN $datasets)
         CALL (e) {{ MATCH (m)-[:HAS_EVIDENCE]->(e)-[:SUPPORTS]->(d) RETURN m, d }}
-        RETURN collect([m.{KEY}, d.{KEY}, coalesce(e.pmid, 0), e.category, e.causal])
+        RETURN collect(coalesce(m.{KEY}, '')), collect(coalesce(d.{KEY}, '')), collect(coalesce(e.pmid, 0)),
+            collect(coalesce(e.category, '')), collect(coalesce(e.causal, false))
     """
-    evidence = pd.DataFrame(
-        client.rows(cypher, validation=validation, datasets=list(datasets))[0][0], columns=EVIDENCE_COLUMNS
-    )
+    columns = client.rows(cypher, validation=validation, datasets=list(datasets))[0]
+    evidence = pd.DataFrame(dict(zip(EVIDENCE_COLUMNS, columns, strict=True)))
     # The edges decide what is known, so one that was added or deleted by hand counts.
     rows = pairs.set_axis(["mirna", "disease"], axis=1).drop_duplicates()
     rows = rows.merge(evidence.astype({"mirna": "str", "disease": "str"}), how="inner" if datasets else "left")
@@ -63,34 +63,6 @@ def _profiles(client: Client) -> pd.DataFrame:
     return pd.concat(tables, axis=1).sort_index() if tables else pd.DataFrame()
 
 
-def _per_paper(edges: pd.DataFrame, column: str) -> pd.DataFrame:
-    lists = pa.array(edges[column])
-    lists = lists.combine_chunks() if isinstance(lists, pa.ChunkedArray) else lists
-    return pd.DataFrame({"edge": lists.value_parent_indices().to_numpy(), "pmid": lists.flatten().to_numpy()})
-
-
-def read_mature_targets(client: Client) -> pd.DataFrame:
-    """mirna, mature (its accession), gene, pmid and strong: one row for each pair and supporting paper."""
-    edges = _pairs(client, schema.TARGETS, "mature", "gene", "support", "pmids", "strong_pmids")
-    strong = _per_paper(edges, "strong_pmids").assign(strong=True)
-    papers = _per_paper(edges, "pmids").merge(strong, how="left")
-    rows = pd.DataFrame({"edge": range(len(edges))}).merge(papers, how="left")
-    is_strong = (edges["support"] == "strong").to_numpy()[rows["edge"]]
-    rows = (
-        edges[["mature", "gene"]]
-        .iloc[rows["edge"]]
-        .assign(
-            pmid=rows["pmid"].fillna(0).to_numpy(int),
-            strong=rows["strong"].notna().to_numpy() | (is_strong & rows["pmid"].isna().to_numpy()),
-        )
-    )
-    return _pairs(client, schema.HAS_MATURE, "mirna", "mature").merge(rows)
-
-
-def _targets(client: Client) -> pd.DataFrame:
-    return read_mature_targets(client).groupby(["mirna", "gene", "pmid"], as_index=False)["strong"].max()
-
-
 def _go_parents(client: Client) -> pd.DataFrame:
     kinds = {"is_a": schema.GO_IS_A, "part_of": schema.PART_OF}
     tables = [_pairs(client, kind, "child", "parent").assign(relation=name) for name, kind in kinds.items()]
@@ -103,7 +75,7 @@ READERS: dict[str, Callable[[Client], pd.DataFrame]] = {
     "loci": _loci,
     "matures": _matures,
     "profiles": _profiles,
-    "targets": _targets,
+    "targets": read_target_rows,
     "disease_genes": lambda client: _pairs(client, schema.IMPLICATED_IN, "gene", "disease", "confidence"),
     "annotations": lambda client: _pairs(client, schema.ANNOTATED_WITH, "gene", "term"),
     "go_terms": lambda client: read_nodes(client, schema.GO_TERM, "namespace").rename(columns={"key": "term"}),

@@ -1,15 +1,20 @@
 """Result tables as text and as files. Users' text never becomes a spreadsheet formula."""
 
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mirgraph.errors import InputError
 from mirgraph.files import check_destination, replacing
 
 SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx", ".parquet")
 EXCEL_ROWS = 1_048_575
+ROWS_AT_ONCE = 100_000
 FORMULA = r"^(\s*(?:[=@]|[+-](?![\d.]*(?:[eE][+-]?\d+)?$)))"
 
 
@@ -26,27 +31,42 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
+def joined(lists: pd.Series, separator: str, prefix: str = "") -> pd.Series:
+    """A column of Arrow lists as text, with `prefix` before each item."""
+    items = pa.array(lists).cast(pa.list_(pa.string()))
+    text = pd.Series(pc.binary_join(items, separator + prefix), lists.index, dtype="str")
+    return (prefix + text).where(text != "", "") if prefix else text
+
+
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     def join(value: object) -> object:
         return ";".join(map(str, value)) if isinstance(value, list | tuple | np.ndarray) else value
 
     frame = frame.copy(deep=False)
     for i, kind in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(kind) and not isinstance(kind, pd.StringDtype):
+        if isinstance(kind, pd.ArrowDtype) and pa.types.is_list(kind.pyarrow_dtype):
+            frame.isetitem(i, joined(frame.iloc[:, i], ";"))
+        elif not pd.api.types.is_numeric_dtype(kind) and not isinstance(kind, pd.StringDtype):
             frame.isetitem(i, frame.iloc[:, i].astype(object).map(join))
     return frame
 
 
-def delimited(frame: pd.DataFrame, separator: str = "\t") -> str:
-    """The table with a header. Text that a spreadsheet would run gets a leading apostrophe."""
-    frame = _flat(frame)
-    for i, kind in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(kind):
-            text = frame.iloc[:, i].astype("str")
-            if text.str.match(r"\s*[=@+-]").any():
-                frame.isetitem(i, text.str.replace(FORMULA, r"'\1", regex=True))
-    header = frame.columns.astype("str").str.replace(FORMULA, r"'\1", regex=True)
-    return str(frame.to_csv(sep=separator, index=False, header=list(header), lineterminator="\n"))
+def defused(column: pd.Series) -> pd.Series:
+    """Text that a spreadsheet would run gets a leading apostrophe."""
+    text = column.astype("str")
+    return text.str.replace(FORMULA, r"'\1", regex=True) if text.str.match(r"\s*[=@+-]").any() else column
+
+
+def write_delimited(frame: pd.DataFrame, sink: Path | TextIO, separator: str = "\t") -> None:
+    """The table with a header, as `defused` text."""
+    header = list(defused(frame.columns.astype("str").to_series()))
+    with sink.open("w", encoding="utf-8", newline="") if isinstance(sink, Path) else nullcontext(sink) as stream:
+        for offset in range(0, max(len(frame), 1), ROWS_AT_ONCE):
+            rows = _flat(frame.iloc[offset : offset + ROWS_AT_ONCE])
+            for i, kind in enumerate(rows.dtypes):
+                if not pd.api.types.is_numeric_dtype(kind):
+                    rows.isetitem(i, defused(rows.iloc[:, i]))
+            rows.to_csv(stream, sep=separator, index=False, header=not offset and header, lineterminator="\n")
 
 
 def check_table_path(path: str | Path) -> Path:
@@ -69,5 +89,5 @@ def write_table(frame: pd.DataFrame, path: str | Path, *, private: bool = False)
             options = {"strings_to_formulas": False, "strings_to_urls": False}
             _flat(frame).to_excel(draft, index=False, engine="xlsxwriter", engine_kwargs={"options": options})
         else:
-            draft.write_text(delimited(frame, "," if suffix == ".csv" else "\t"), encoding="utf-8")
+            write_delimited(frame, draft, "," if suffix == ".csv" else "\t")
     return path

@@ -39,6 +39,7 @@ class Ensemble(Method):
 
     name = "ensemble"
     uses = tuple(SOURCES)
+    target_detail = "strong"
 
     time_share: float = 0.8
     rounds: int = 100

@@ -25,6 +25,7 @@ class Hypergeometric(Method):
 
     name = "hypergeometric"
     needs = ("targets",)
+    target_detail = "pairs"
     uses = ("disease_parents",)
 
     link_p: float = 0.001

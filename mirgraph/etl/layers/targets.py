@@ -45,12 +45,12 @@ def _linked(ledger: Ledger, resolver: Resolver) -> pd.DataFrame:
 
 
 def _methods(pairs: Pairs, methods: pd.Series, strong: np.ndarray) -> pd.Series:
-    """Each pair's methods, over all its strong rows."""
+    """Each pair's methods, over all its strong rows; missing if it has none."""
     bits = np.zeros(len(pairs.frame), np.int8)
     for bit, name in enumerate(METHODS):
         bits |= pairs.largest(strong & methods.str.contains(name).to_numpy(bool)).astype(np.int8) << bit
     lists = pa.array([[name for bit, name in enumerate(METHODS) if n >> bit & 1] for n in range(2 ** len(METHODS))])
-    return pd.Series(pd.arrays.ArrowExtensionArray(lists.take(bits)))
+    return pd.Series(pd.arrays.ArrowExtensionArray(lists.take(pa.array(bits, mask=~pairs.largest(strong)))))
 
 
 def build(datasets: Sequence[DataSet], library: Library) -> Built:
@@ -59,7 +59,8 @@ def build(datasets: Sequence[DataSet], library: Library) -> Built:
         rows = with_pmids(_linked(built.ledger(library, dataset), library.resolver))
         tables.append(rows.assign(source=pd.Series(dataset.source, rows.index, dtype="category")))
     rows = stack(tables)
-    against, rows = rows[rows["support"] == "contrary"], rows[rows["support"] != "contrary"]
+    del tables
+    against, rows = (rows[(rows["support"] == "contrary") == side].reset_index(drop=True) for side in (True, False))
 
     pairs, strong = Pairs(rows, "mature", "gene"), rows["support"] == "strong"
     grades = pairs.largest(mapped(rows["support"], GRADES.index).astype(np.int8))
@@ -67,8 +68,8 @@ def build(datasets: Sequence[DataSet], library: Library) -> Built:
         support=pd.Categorical.from_codes(grades, GRADES),
         sources=pairs.lists(rows["source"]),
         pmids=pairs.lists(rows["pmid"]),
-        strong_pmids=pairs.lists(rows["pmid"], strong).where(grades == GRADES.index("strong")),
-        strong_methods=_methods(pairs, rows["methods"], strong.to_numpy()).where(grades == GRADES.index("strong")),
+        strong_pmids=pairs.lists(rows["pmid"], strong),
+        strong_methods=_methods(pairs, rows["methods"], strong.to_numpy()),
     )
     pairs = Pairs(against, "mature", "gene")
     built.tables[DOES_NOT_TARGET] = pairs.frame.assign(

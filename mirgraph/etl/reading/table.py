@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +41,12 @@ def _cleaned(cells: Iterable[str]) -> pa.Array:
         array = pc.replace_substring_regex(array, r"[\x{feff}\x{200b}]", "")
         array = pc.replace_substring_regex(array, r"[\s\p{Z}]+", " ")
     return pc.utf8_trim_whitespace(array)
+
+
+def _coded(cells: list[str]) -> pa.DictionaryArray:
+    """Each distinct cell is cleaned once."""
+    coded = pa.array(cells, pa.large_string()).dictionary_encode()
+    return _cleaned(coded.dictionary).dictionary_encode().take(coded.indices)
 
 
 def _chunks(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
@@ -100,13 +107,14 @@ def read_table(
     width, parts = len(names), []
     for chunk in _chunks(_body(chain(start, rows), header), width):
         cells_of = [cells if len(cells) >= width else cells + [""] * (width - len(cells)) for _, cells in chunk]
-        arrays = {name: _cleaned([cells[place] for cells in cells_of]) for name, place in places.items()}
-        arrays |= {name: pa.repeat("", len(chunk)) for name in columns if name not in places}
+        arrays = {name: _coded(list(map(itemgetter(place), cells_of))) for name, place in places.items()}
+        same = np.zeros(len(chunk), np.int32)
+        arrays |= {name: pa.DictionaryArray.from_arrays(same, [""]) for name in columns if name not in places}
         overflow = [len(cells) > width and bool("".join(cells[width:]).strip()) for cells in cells_of]
-        arrays["reason"] = pc.if_else(pa.array(overflow), "more cells than the header has", "")
-        arrays["file"] = pa.repeat(path.name, len(chunk))
-        if compact:
-            arrays = {name: array.dictionary_encode() for name, array in arrays.items()}
+        arrays["reason"] = pc.if_else(pa.array(overflow), "more cells than the header has", "").dictionary_encode()
+        arrays["file"] = pa.DictionaryArray.from_arrays(same, [path.name])
+        if not compact:
+            arrays = {name: array.dictionary_decode() for name, array in arrays.items()}
         parts.append(pa.table({**arrays, "line": pa.array([number for number, _ in chunk], pa.int32())}))
     if not parts:
         raise InputError(f"{path} has a header, but no rows. Download or export it again.")
