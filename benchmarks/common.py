@@ -1,6 +1,8 @@
 """What the benchmarks share: the real data, a graph of it, and timing."""
 
+import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,6 +20,17 @@ start = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
 print(time.perf_counter() - start, usage.ru_maxrss)
 sys.exit(bool(status))
+"""
+CALL = """
+import json, sys, time, mirgraph
+code, names = sys.argv[1], json.loads(sys.argv[2])
+names |= {name: getattr(mirgraph, name) for name in mirgraph.__all__ if f"{name}(" in code}
+with mirgraph.connect() as names["graph"]:
+    setup, _, timed = code.rpartition("; ")
+    exec(setup, names)
+    start = time.perf_counter()
+    exec(timed, names)
+    print("\\ntook", time.perf_counter() - start, file=sys.stderr)
 """
 
 
@@ -56,13 +69,23 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def command(home: Path, *arguments: object, **settings: object) -> tuple[float, float]:
-    """The seconds and the peak megabytes of one `mirgraph` command."""
+def _measured(home: Path, arguments: list[str], settings: dict[str, object]) -> tuple[float, float, str]:
     environment = {k: v for k, v in os.environ.items() if not k.startswith("MIRGRAPH_NEO4J")}
     environment |= {f"MIRGRAPH_{k}": str(v) for k, v in {"HOME": home, "OFFLINE": 1, **settings}.items()}
-    words = [sys.executable, "-S", "-c", MEASURE, sys.executable, "-m", "mirgraph", *map(str, arguments)]
+    words = [sys.executable, "-S", "-c", MEASURE, sys.executable, *arguments]
     done = subprocess.run(words, env=environment, capture_output=True, text=True)
     if done.returncode:
-        sys.exit(f"{' '.join(words[6:])} failed:\n{done.stderr}")
+        sys.exit(f"{' '.join(arguments[2:])} failed:\n{done.stderr}")
     took, peak = map(float, done.stdout.split())
-    return took, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return took, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stderr
+
+
+def command(home: Path, *arguments: object, **settings: object) -> tuple[float, float]:
+    """The seconds and the peak megabytes of one `mirgraph` command."""
+    return _measured(home, ["-m", "mirgraph", *map(str, arguments)], settings)[:2]
+
+
+def call(home: Path, code: str, values: dict[str, object], **settings: object) -> tuple[float, float]:
+    """The seconds of the last statement of `code`, with its functions imported, and its process's peak megabytes."""
+    _, peak, notes = _measured(home, ["-c", CALL, code, json.dumps(values, default=str)], settings)
+    return float(re.findall(r"^took (.+)$", notes, re.M)[-1]), peak

@@ -14,7 +14,7 @@ from mirgraph.graph.runs import Output, Provenance
 from mirgraph.graph.scan import read_edges
 from mirgraph.graph.schema import DISEASE, MIRNA, PREDICTED_ASSOC
 
-MIRNAS, DISEASES, EACH, ROUNDS = 1200, 900, 100, 9
+MIRNAS, DISEASES, EACH, ROUNDS = 1200, 900, 100, 21
 BARE = """
     CALL () { UNWIND $mirnas AS key MATCH (n:MiRNA {mirgraph_key: key}) RETURN collect(n) AS ms }
     CALL () { UNWIND $diseases AS key MATCH (n:Disease {mirgraph_key: key}) RETURN collect(n) AS ds }
@@ -63,9 +63,10 @@ def main() -> None:
         }
         times = {name: [] for name in writers | readers}
         for _ in range(ROUNDS):
-            for name, write in writers.items():
+            # In a fixed order, the server's checkpoints and collections could keep falling on one writer.
+            for name in rng.permutation(list(writers)):
                 mirgraph.query(graph, "MATCH ()-[p:PREDICTED_ASSOC]->() DELETE p", write=True)
-                times[name].append(seconds(write))
+                times[name].append(seconds(writers[name]))
             for name, read in readers.items():
                 times[name].append(seconds(read))
     took = {name: median(each[2:]) for name, each in times.items()}

@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import reference
-from mirgraph.etl.simulation.measurements import cohort
-from mirgraph.etl.simulation.world import World
 
 TIMES = 10
 
@@ -36,9 +34,15 @@ def write_associations(folder: Path) -> Path:
     return folder / "alldata.tsv"
 
 
-def write_patients(folder: Path) -> Path:
-    (folder / "patients.csv").write_text(cohort(World(patients=240 * TIMES)).replace("miR-2000", "miR-2"))
-    return folder / "patients.csv"
+def write_patients(cohort: Path, path: Path, times: int = TIMES) -> Path:
+    """Copies of a cohort's patients under new ids, with noise of half a standard deviation on each miRNA."""
+    table = pd.concat([pd.read_csv(cohort)] * times, ignore_index=True)
+    levels = table.filter(like="hsa-")
+    noise = np.random.default_rng(times).normal(0, levels.std() / 2, levels.shape)
+    table[levels.columns] = (levels + noise).abs().round(4)
+    table[table.columns[0]] = [f"{path.stem}-{number}" for number in table.index]
+    table.to_csv(path, index=False)
+    return path
 
 
 def write_full_size_mesh(folder: Path) -> Path:

@@ -12,7 +12,7 @@ from mirgraph.algorithms.enrichment.overlap import Library
 from mirgraph.algorithms.gene_function import GeneFunction
 from mirgraph.algorithms.incidence import labels
 from mirgraph.algorithms.knowledge import Knowledge
-from mirgraph.algorithms.similarity import expression_similarity, gaussian_kernel, semantic_similarity
+from mirgraph.algorithms.similarity import expression_similarity, gaussian_kernel, semantic_rows
 from mirgraph.algorithms.walk import functional_similarity
 
 Space = tuple[pd.Index, Callable[[np.ndarray], np.ndarray]]
@@ -66,7 +66,7 @@ def _expression(knowledge: Knowledge) -> Space:
 def _semantic(knowledge: Knowledge) -> Space:
     parents = knowledge.disease_parents
     diseases = labels(parents["child"], parents["parent"])
-    return diseases, semantic_similarity(diseases, parents).__getitem__
+    return diseases, semantic_rows(diseases, parents)
 
 
 def _sora(knowledge: Knowledge) -> Space:

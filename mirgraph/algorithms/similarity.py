@@ -1,7 +1,7 @@
 """Similarities among diseases and among miRNAs."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -32,14 +32,25 @@ def semantic_values(terms: Iterable[str], parents: pd.DataFrame, decay: float = 
 
 def semantic_similarity(terms: Iterable[str], parents: pd.DataFrame, decay: float = 0.5) -> np.ndarray:
     """Wang's similarity: the share of two terms' semantic values that lies on common ancestors."""
+    return semantic_rows(terms, parents, decay)(slice(None))
+
+
+def semantic_rows(
+    terms: Iterable[str], parents: pd.DataFrame, decay: float = 0.5
+) -> Callable[[np.ndarray | slice], np.ndarray]:
+    """A function that gives some rows of `semantic_similarity`."""
     values = semantic_values(terms, parents, decay)
     ancestors = {name: i for i, name in enumerate(sorted({name for each in values for name in each}))}
     rows = np.repeat(np.arange(len(values)), [len(each) for each in values])
     columns = [ancestors[name] for each in values for name in each]
     contribution = sparse.csr_array(([v for each in values for v in each.values()], (rows, columns)))
-    shared = (contribution @ contribution.sign().T).toarray()
-    total = contribution.sum(axis=1)
-    return np.asarray((shared + shared.T) / (total[:, None] + total[None, :]))
+    has, total = contribution.sign(), contribution.sum(axis=1)
+
+    def some(places: np.ndarray | slice) -> np.ndarray:
+        shared = contribution[places] @ has.T + has[places] @ contribution.T
+        return np.asarray(shared.toarray() / (total[places, None] + total))
+
+    return some
 
 
 def gaussian_kernel(profiles: np.ndarray, bandwidth: float = 1.0) -> np.ndarray:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mirgraph.api.arguments import several
 from mirgraph.api.enrichment_question import NULLS, Question
 from mirgraph.api.set_libraries import SOURCES, Sets, Shelf, chosen_sets, kind_of
 from mirgraph.errors import InputError
@@ -67,9 +68,9 @@ def enrich(
     "genes". `background` is the names that could have been on the list, or their number. `as_written` matches names
     to `gmt` as text, and leaves the graph unopened.
     """
-    listed = _texts([names] if isinstance(names, str) else names)
-    files = [Path(gmt)] if isinstance(gmt, str | Path) else [Path(each) for each in dict.fromkeys(gmt)]
-    wanted = [sets] if isinstance(sets, str) else sets
+    listed = _texts(several(names))
+    files = [Path(each) for each in dict.fromkeys(several(gmt))]
+    wanted = several(sets)
     among = background if background is None or isinstance(background, int) else _texts(background)
     for valid, problem in (
         (bool(listed) != (disease is not None), "Give either a list of one or more miRNAs or genes, or --disease."),

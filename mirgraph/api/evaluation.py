@@ -17,6 +17,7 @@ from mirgraph.algorithms.evaluation.trial import ALL, Trial, run_trial
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.method import Method
 from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS, make_method
+from mirgraph.api.arguments import several
 from mirgraph.api.inputs import Inputs, association_datasets, read_inputs
 from mirgraph.api.workers import workers
 from mirgraph.errors import InputError
@@ -213,9 +214,7 @@ def evaluate(
     (200, or "all"); "time", with the PMID `cut`; or "validation", `against` validation sources. A method may carry
     parameters of its own, as in "fmsm:similarity=none". `diseases` limits what is held out and ranked.
     """
-    methods, against, diseases, datasets = (
-        [each] if isinstance(each, str) else list(each) for each in (methods, against, diseases, datasets)
-    )
+    methods, against, diseases, datasets = map(several, (methods, against, diseases, datasets))
     options = dict(folds=folds, repeats=repeats, sample=sample, cut=cut, against=against)
     split = (split or ("validation" if against else "kfold")).lower()
     if split not in OPTIONS:

@@ -9,6 +9,7 @@ import pandas as pd
 from mirgraph.algorithms import paths
 from mirgraph.algorithms.ensemble.features import KINDS, POPULARITY
 from mirgraph.algorithms.ensemble.trained import BASE, Account, Trained
+from mirgraph.api.arguments import several
 from mirgraph.api.names import Names
 from mirgraph.errors import InputError
 from mirgraph.graph.paths import path_cypher, read_disease_targets, read_links
@@ -100,7 +101,7 @@ def evidence_paths(graph: Graph, disease: str, mirnas: str | Sequence[str], *, l
 
     def read() -> pd.DataFrame:
         names = Names(graph)
-        wanted = dict.fromkeys(map(names.mirna, [mirnas] if isinstance(mirnas, str) else mirnas))
+        wanted = dict.fromkeys(map(names.mirna, several(mirnas)))
         return _read_paths(graph, names.disease(disease), list(wanted), limit)
 
     return graph.consistent(read)

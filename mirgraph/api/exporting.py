@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mirgraph.api.arguments import several
 from mirgraph.api.names import Names
 from mirgraph.api.querying import subgraph
 from mirgraph.errors import InputError
@@ -23,7 +24,7 @@ NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def _disease_ids(names: Names, diseases: str | Sequence[str]) -> list[str]:
-    return [names.disease(text)[0] for text in ([diseases] if isinstance(diseases, str) else diseases)]
+    return [names.disease(text)[0] for text in several(diseases)]
 
 
 def predictions(graph: Graph, *, method: str | None = None, diseases: str | Sequence[str] = ()) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from mirgraph.algorithms.expression.training import choose_candidates, train
 from mirgraph.algorithms.incidence import closure, incidence, labels
 from mirgraph.algorithms.measurements import Study
 from mirgraph.algorithms.method import configure
+from mirgraph.api.arguments import several
 from mirgraph.api.loading import existing_files
 from mirgraph.api.measurements import read_vocabulary, study_input
 from mirgraph.api.measurements import studies as loaded_studies
@@ -64,7 +65,7 @@ def train_expression(
 
     def read() -> tuple:
         names = Names(graph)
-        chosen, provenance = _studies(names, [studies] if isinstance(studies, str) else studies)
+        chosen, provenance = _studies(names, several(studies))
         pairs = gather(chosen, settings.tissue, settings.min_level, settings.min_share)
         if network is not None:
             genes, source = _network(names, network, pairs), f"the network in {Path(network).name}"

@@ -16,7 +16,7 @@ from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.runs import Provenance
 from mirgraph.graph.schema import DISEASE
 from mirgraph.graph.store import Graph
-from mirgraph.graph.subgraphs import READERS, read_associations, read_names
+from mirgraph.graph.subgraphs import EVIDENCE_COLUMNS, READERS, read_associations, read_names
 from mirgraph.graph.targets import read_target_rows
 
 FURTHER_SOURCES = {
@@ -59,22 +59,26 @@ def read_inputs(
     study: str | None = None,
     datasets: Sequence[str] = (),
     target_detail: str = "papers",
+    known: bool = True,
 ) -> Inputs:
-    """One state of the graph, with the named side tables. `diseases` are names as users type them."""
+    """One state of the graph, with the named side tables. `diseases` are names as users type them.
+
+    Without `known`, the associations are left out, and the graph need have none.
+    """
     wanted = [name for name in dict.fromkeys(tables) if name in TABLES]
     readers = READERS | {"targets": partial(read_target_rows, detail=target_detail)}
 
     def read() -> Inputs:
         names = Names(graph)
         picked = association_datasets(names.catalog, datasets)
-        associations = read_associations(graph, picked)
-        if associations.empty:
+        associations = read_associations(graph, picked) if known else pd.DataFrame(columns=EVIDENCE_COLUMNS)
+        if known and associations.empty:
             raise InputError("The graph holds no known associations. Run `mirgraph etl load hmdd`, or `mirgraph demo`.")
         focus = tuple(dict.fromkeys(names.disease(name)[0] for name in diseases))
 
         layers = {each.source: get_source(each.source).layer for each in names.catalog.values()}
         sources = picked or ["hmdd", "associations", *(s for s, layer in layers.items() if layer is ASSOCIATION_LAYER)]
-        sources = [*sources, "mesh", "mirbase", "mapping"]
+        sources = [*(sources if known else []), "mesh", "mirbase", "mapping"]
         for table in wanted:
             sources += [TABLES[table], *FURTHER_SOURCES.get(table, [])]
             sources += [s for s, layer in layers.items() if table == "targets" and layer is TARGET_LAYER]

@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from mirgraph.api.arguments import several
 from mirgraph.api.datasets import Report, listing, store
 from mirgraph.errors import DownloadError, InputError
 from mirgraph.etl.download import cache_folder, data_folder, download_source, files_in
@@ -93,7 +94,7 @@ class Request:
 def existing_files(files: Paths) -> list[Path]:
     """The named files, and those in the named folders."""
     paths = []
-    for name in [files] if isinstance(files, str | Path) else files:
+    for name in several(files):
         path = Path(name).expanduser()
         found = [path] if path.is_file() else files_in(path)
         if not found:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from mirgraph.api.arguments import several
 from mirgraph.api.names import Names
 from mirgraph.errors import InputError
 from mirgraph.etl.names.resolution import Resolution
@@ -32,7 +33,7 @@ class Lookup:
 
 
 def _lookup(graph: Graph, kind: str, queries: Queries, find: Callable[[dict[str, Resolution]], pd.DataFrame]) -> Lookup:
-    texts = list(dict.fromkeys([queries] if isinstance(queries, str) else queries))
+    texts = list(dict.fromkeys(several(queries)))
 
     def read() -> Lookup:
         names = Names(graph)

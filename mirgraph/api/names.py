@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from mirgraph.api.arguments import several
 from mirgraph.errors import InputError
 from mirgraph.etl.library import Library
 from mirgraph.etl.names.diseases import word_key
@@ -82,7 +83,7 @@ class Names:
 
 def resolve(graph: Graph, names: str | Iterable[str], kind: str | None = None) -> pd.DataFrame:
     """What each miRNA, disease or gene name means and by which rule, or its candidates and near matches."""
-    texts = [names] if isinstance(names, str) else list(names)
+    texts = several(names)
     if kind is not None and kind.lower() not in KINDS:
         raise InputError(f"The kind must be one of {', '.join(KINDS)}, not {kind!r}.")
 

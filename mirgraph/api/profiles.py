@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from mirgraph.algorithms.expression.levels import Normaliser, by_gene
@@ -89,12 +90,12 @@ def expression_report(graph: Graph, profiles: Profiles, path: str | Path) -> Pat
 
     def read() -> Exploration:
         edges, owners = read_edges(graph, TARGETS), read_edges(graph, HAS_MATURE)
-        of_mature, matures = edges.groupby("start")["end"].agg(list), owners.groupby("start")["end"].agg(list)
+        of_mature, matures = edges.groupby("start").indices, owners.groupby("start")["end"].agg(list)
         targets = {}
         for name, found in zip(mirnas, resolve_features(mirnas, "mirna", Names(graph).resolver), strict=True):
             arms = [found.id] if found.kind == MATURE.label else matures.get(found.mirna, [])
-            if genes := sorted({gene for arm in arms for gene in of_mature.get(arm, [])}):
-                targets[name] = genes
+            if rows := [of_mature[arm] for arm in arms if arm in of_mature]:
+                targets[name] = edges["end"].take(np.concatenate(rows)).unique().tolist()
         members, maps = READERS["pathways"](graph), read_pathway_maps(graph)
         for table, source in ((edges, "mirtarbase"), (members, "pathways")):
             if table.empty:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from mirgraph.api.arguments import several
 from mirgraph.errors import InputError
 from mirgraph.graph.catalog import read_catalog
 from mirgraph.graph.change import Change
@@ -21,11 +22,12 @@ from mirgraph.graph.store import Graph
 
 def without_known(graph: Graph, edges: pd.DataFrame) -> pd.DataFrame:
     """The edges from a miRNA ("start") to a disease ("end") that are not known associations."""
-    known = read_edges(graph, ASSOCIATED_WITH, scope=Scope(ends=edges["end"].unique().tolist()))
-    tables = (
-        pa.Table.from_pandas(each[["start", "end"]].astype("str"), preserve_index=False) for each in (edges, known)
-    )
-    return edges[~pairs_among(*tables)]
+    # As categories, the keys are hashed once, and not again at each step of the write.
+    edges = edges.astype({"start": "category", "end": "category"})
+    known = read_edges(graph, ASSOCIATED_WITH, scope=Scope(ends=edges["end"].cat.categories.tolist()))
+    if edges.empty:
+        return edges
+    return edges[~pairs_among(*(pa.table({key: each[key] for key in ("start", "end")}) for each in (edges, known)))]
 
 
 def record_run(
@@ -46,7 +48,9 @@ def record_run(
             raise InputError(f"{gone[0]} was removed while this ran, so nothing was written. Run it again.")
         # A load may have made some of these pairs known since they were scored.
         outputs = [replace(o, edges=without_known(graph, o.edges)) if o.kind is PREDICTED_ASSOC else o for o in outputs]
-        covered = [o.edges["end"].unique() if o.ends is None else o.ends for o in outputs if o.kind is PREDICTED_ASSOC]
+        covered = [
+            o.edges["end"].unique().tolist() if o.ends is None else o.ends for o in outputs if o.kind is PREDICTED_ASSOC
+        ]
         run = Run(
             id=uuid.uuid4().hex[:12],
             method=method,
@@ -90,7 +94,7 @@ def delete_runs(graph: Graph, ids: str | Sequence[str]) -> pd.DataFrame:
     """Delete runs and the edges that they still have. Returns what was removed."""
     with graph.writing():
         known = {run.id: run for run in read_runs(graph)}
-        wanted = [ids] if isinstance(ids, str) else list(dict.fromkeys(ids))
+        wanted = list(dict.fromkeys(several(ids)))
         if unknown := [key for key in wanted if key not in known]:
             raise InputError(f"There is no run {unknown[0]!r}. `mirgraph runs list` shows them.")
         change = Change(graph)

@@ -10,6 +10,7 @@ import pandas as pd
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.method import Fit
 from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS, make_method
+from mirgraph.api.arguments import several
 from mirgraph.api.inputs import read_inputs
 from mirgraph.api.runs import record_run
 from mirgraph.api.workers import workers
@@ -82,7 +83,7 @@ def score(
     """
     if top is not None and top < 1:
         raise InputError(f"--top must be 1 or more, or all, not {top}.")
-    diseases, datasets = ([each] if isinstance(each, str) else each for each in (diseases, datasets))
+    diseases, datasets = several(diseases), several(datasets)
     if method.strip().lower() == PANEL_METHOD:
         from mirgraph.api.panel import score_panel
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mirgraph.algorithms.knowledge import TABLES
 from mirgraph.algorithms.neighbours import MEASURES, nearest
+from mirgraph.api.arguments import several
 from mirgraph.api.inputs import read_inputs
 from mirgraph.api.names import KINDS, Names
 from mirgraph.api.runs import record_run
@@ -37,8 +38,8 @@ def similar(
     The names are all of one `kind`, "mirna", "disease" or "gene", which is needed only if they could be of several.
     `names=None` asks for everything of that kind. `write` stores the rows as SIMILAR_TO, with a run for each measure.
     """
-    texts = None if names is None else [names] if isinstance(names, str) else list(names)
-    wanted = [each.strip().lower() for each in ([measures] if isinstance(measures, str) else measures)]
+    texts = None if names is None else several(names)
+    wanted = [each.strip().lower() for each in several(measures)]
     if top < 1:
         raise InputError(f"--top must be 1 or more, not {top}.")
     if (kind is None and not texts) or (kind is not None and kind.lower() not in KINDS) or texts == []:
@@ -47,9 +48,8 @@ def similar(
     if unknown := [name for name in wanted if name not in MEASURES[kind]]:
         raise InputError(f"A {NODES[kind].label} has no measure {unknown[0]!r}. It has: {', '.join(MEASURES[kind])}.")
     chosen = {name: MEASURES[kind][name] for name in wanted or MEASURES[kind]}
-    inputs = read_inputs(
-        graph, [table for measure in chosen.values() for table in measure.needs], target_detail="pairs"
-    )
+    tables = [table for measure in chosen.values() for table in measure.needs]
+    inputs = read_inputs(graph, tables, target_detail="pairs", known="associations" in tables)
     titles = graph.consistent(lambda: read_names(graph, NODES[kind]))
     if texts and keys and len(texts) == 1 and texts[0].casefold() != titles[keys[0]].casefold():
         log.info("%r means the %s %s.", texts[0], kind.replace("mirna", "miRNA"), titles[keys[0]])

@@ -1,5 +1,6 @@
 """The `mirgraph` command: gathers the command modules, and turns expected failures into messages."""
 
+import atexit
 import gc
 import importlib
 import logging
@@ -46,6 +47,8 @@ class _Notes(logging.Handler):
 def run(arguments: list[str] | None = None) -> None:
     # Commands make millions of small objects that are no garbage. Collecting as often as usual takes a fifth longer.
     gc.set_threshold(100_000, 50, 100)
+    # Nor need they be searched for garbage at exit, which takes a tenth of a second.
+    atexit.register(gc.freeze)
     # With one allocator, what Arrow frees serves NumPy too. That takes a quarter off the peak of a large load.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     log = logging.getLogger("mirgraph")

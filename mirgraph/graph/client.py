@@ -1,18 +1,20 @@
 """The connection to a Neo4j server, with the driver's failures put into words."""
 
+from __future__ import annotations
+
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self, TypeVar
-
-import neo4j
-from neo4j import exceptions
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from mirgraph.errors import DatabaseError, InputError, MirgraphError
 from mirgraph.graph.server.process import Server
+
+if TYPE_CHECKING:
+    import neo4j
 
 T = TypeVar("T")
 # The driver logs each retry, which would reach the terminal as noise ahead of the real message.
@@ -40,8 +42,7 @@ class Client:
         self._address = address
         self._driver: neo4j.Driver | None = None
         self._connecting = threading.Lock()
-        # Bookmarks let a cluster's reader see this client's writes. After a restore they would wait for ever.
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if address else None
+        self._bookmarks: neo4j.api.BookmarkManager | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +67,9 @@ class Client:
     @property
     def driver(self) -> neo4j.Driver:
         """The official driver, connected."""
+        # It takes a tenth of a second to import, and some commands never connect.
+        import neo4j
+
         with self._connecting:
             if self._driver is not None and self.server and not self._mid_change() and self.server.has_died():
                 self.close()
@@ -86,6 +90,9 @@ class Client:
                     driver.close()
                     raise
                 self._driver = driver
+                # Bookmarks let a cluster's reader see this client's writes. After a restore they would wait for ever.
+                if not self.server and self._bookmarks is None:
+                    self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
             return self._driver
 
     def _mid_change(self) -> bool:
@@ -104,12 +111,14 @@ class Client:
 
     @contextmanager
     def session(self, *, write: bool = False) -> Iterator[neo4j.Session]:
+        from neo4j import READ_ACCESS, WRITE_ACCESS, exceptions
+
         try:
             driver = self.driver
             assert self._address is not None
             with driver.session(
                 database=self._address.database,
-                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+                default_access_mode=WRITE_ACCESS if write else READ_ACCESS,
                 bookmark_manager=self._bookmarks,
                 fetch_size=10_000,
             ) as session:
@@ -121,6 +130,7 @@ class Client:
 
     def transact(self, work: Callable[[neo4j.ManagedTransaction], T], *, write: bool = False) -> T:
         """Run `work` in one transaction, which the driver retries after a passing failure."""
+        from neo4j import exceptions
 
         def guarded(tx: neo4j.ManagedTransaction) -> T:
             try:
@@ -139,6 +149,8 @@ class Client:
         return self.transact(lambda tx: [tuple(record) for record in tx.run(cypher, parameters)])
 
     def _explain(self, error: Exception) -> MirgraphError:
+        from neo4j import exceptions
+
         uri = self._address.uri if self._address else ""
         code, message = getattr(error, "code", None) or "", getattr(error, "message", None) or str(error)
         restart = f"Run `{self.server.command_hint('db stop')}`, and" if self.server else "Check the server, and"

@@ -145,9 +145,10 @@ def key_codes(*tables: pa.Table) -> np.ndarray:
     """For each row of these tables of one or two keys, a number that sorts as its keys do."""
     codes = np.zeros(sum(map(len, tables)), np.int64)
     for columns in zip(*(table.columns for table in tables), strict=True):
-        keys = pa.chunked_array([column.unique().cast(KEYS) for column in columns]).unique().sort()
+        coded = [column.dictionary_encode().combine_chunks() for column in columns]
+        keys = pa.chunked_array([each.dictionary.cast(KEYS) for each in coded]).unique().sort()
         codes *= len(keys)
-        codes += np.concatenate([pc.index_in(column, keys).to_numpy() for column in columns])
+        codes += np.concatenate([pc.index_in(each.dictionary, keys).take(each.indices).to_numpy() for each in coded])
     return codes
 
 

@@ -34,8 +34,9 @@ class Step:
         deleting = self.action == "delete"
         return not deleting, isinstance(self.kind, NodeKind) == deleting
 
-    def batches(self) -> Iterator["Step"]:
-        count = -(-self.cost // BATCH_COST)
+    def batches(self, times: int = 1) -> Iterator["Step"]:
+        """Even parts, each of up to `times` BATCH_COST."""
+        count = -(-self.cost // (times * BATCH_COST))
         size = max(1, -(-len(self.rows) // max(count, 1)))
         for offset in range(0, len(self.rows), size):
             yield Step(self.action, self.kind, self.rows.slice(offset, size))
@@ -59,8 +60,10 @@ class Step:
         for i, name in enumerate(self.rows.column_names):
             column = self.rows[name]
             if name in ("_start", "_end"):
-                encoded = pc.dictionary_encode(column.combine_chunks().cast(pa.string()))
-                parameters[f"{name[1:]}s"], column = to_list(encoded.dictionary), pa.chunked_array([encoded.indices])
+                # A batch looks up only its own nodes, which may be few of the column's dictionary.
+                encoded = column.combine_chunks().dictionary_encode()
+                used = encoded.indices.dictionary_encode()
+                parameters[f"{name[1:]}s"], column = to_list(encoded.dictionary.take(used.dictionary)), used.indices
             if name == EXTRA and isinstance(self.kind, NodeKind):
                 parameters[f"c{i}"] = [json.loads(text) for text in to_list(column)]
             elif column.null_count == len(column) and self.action == "create":

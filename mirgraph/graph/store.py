@@ -16,14 +16,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
-
-from neo4j import ManagedTransaction
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from mirgraph.errors import DatabaseError, InputError
 from mirgraph.graph.client import Address, Client, TooLargeError
 from mirgraph.graph.schema import INDEXES, KEY, KINDS, SCHEMA_VERSION, NodeKind
 from mirgraph.graph.steps import Step
+
+if TYPE_CHECKING:
+    from neo4j import ManagedTransaction
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -105,24 +106,25 @@ class Graph(Client):
 
     def apply(self, steps: Iterable[Step]) -> None:
         """Make a change, all or nothing. Call it inside `writing`."""
-        batches = [batch for step in sorted(steps, key=lambda step: step.order) for batch in step.batches()]
-        if not batches:
+        steps = sorted((step for step in steps if len(step.rows)), key=lambda step: step.order)
+        if not steps:
             return
         self._fenced("SET state.changes = state.changes + 1, state.phase = 'staging'")
         try:
-            if not self._commit_at_once(batches):
-                self._stage(batches)
+            if not self._commit_at_once(steps):
+                self._stage([batch for step in steps for batch in step.batches()])
         except InputError:
             self._finish("staging")
             raise
 
-    def _commit_at_once(self, batches: list[Step]) -> bool:
-        if sum(batch.cost for batch in batches) > ONE_TRANSACTION:
+    def _commit_at_once(self, steps: list[Step]) -> bool:
+        if sum(step.cost for step in steps) > ONE_TRANSACTION:
             return False
 
-        def work(tx: ManagedTransaction) -> None:
+        def work(tx: "ManagedTransaction") -> None:
             self._fence(tx)
-            for batch in batches:
+            # Each statement looks up its nodes anew, so here, where size saves no memory, they are larger.
+            for batch in (batch for step in steps for batch in step.batches(3)):
                 tx.run(*batch.statement()).consume()
 
         try:
@@ -158,14 +160,14 @@ class Graph(Client):
                 gc.collect(1)
         self._fenced("REMOVE state.phase")
 
-    def _take_pending(self, number: int, apply: bool, tx: ManagedTransaction) -> None:
+    def _take_pending(self, number: int, apply: bool, tx: "ManagedTransaction") -> None:
         self._fence(tx)
         take = "MATCH (p:MirgraphPending {number: $number}) WITH p, p.step AS step DELETE p RETURN step"
         for payload in tx.run(take, number=number).value():
             if apply:
                 tx.run(*Step.from_bytes(payload).statement()).consume()
 
-    def _fence(self, tx: ManagedTransaction, change: str = "", **parameters: Any) -> None:
+    def _fence(self, tx: "ManagedTransaction", change: str = "", **parameters: Any) -> None:
         # Rewriting a property locks the node before the writer is compared.
         statement = f"""MATCH {STATE} SET state.schema_version = state.schema_version
             WITH state WHERE state.writer = $writer {change} RETURN 1"""

@@ -1,5 +1,6 @@
 """The pages of miRbiom: a predicted profile to explore, and predicted against measured."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,7 @@ class Exploration:
 
 def _short(values: Any) -> list[float | None]:
     """Four significant digits keep the page small. JSON has no NaN."""
-    return [float(f"{value:.4g}") if np.isfinite(value) else None for value in np.asarray(values, float).tolist()]
+    return [float(f"{value:.4g}") if math.isfinite(value) else None for value in np.asarray(values, float).tolist()]
 
 
 def write_expression_report(

@@ -1,5 +1,6 @@
 """Result tables as text and as files. Users' text never becomes a spreadsheet formula."""
 
+import math
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TextIO
@@ -54,7 +55,8 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 def defused(column: pd.Series) -> pd.Series:
     """Text that a spreadsheet would run gets a leading apostrophe."""
     text = column.astype("str")
-    return text.str.replace(FORMULA, r"'\1", regex=True) if text.str.match(r"\s*[=@+-]").any() else column
+    risky = pd.Series(text.unique()).str.match(r"\s*[=@+-]").any()
+    return text.str.replace(FORMULA, r"'\1", regex=True) if risky else column
 
 
 def write_delimited(frame: pd.DataFrame, sink: Path | TextIO, separator: str = "\t") -> None:
@@ -67,6 +69,28 @@ def write_delimited(frame: pd.DataFrame, sink: Path | TextIO, separator: str = "
                 if not pd.api.types.is_numeric_dtype(kind):
                     rows.isetitem(i, defused(rows.iloc[:, i]))
             rows.to_csv(stream, sep=separator, index=False, header=not offset and header, lineterminator="\n")
+
+
+def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+    """Row by row: `to_excel` goes by columns, so it holds every cell in memory, and takes twice as long."""
+    import xlsxwriter
+
+    def write(number: int, row: list[object]) -> None:
+        for place, cell in enumerate(row):
+            if isinstance(cell, bool):
+                sheet.write_boolean(number, place, cell)
+            elif isinstance(cell, int | float) and math.isfinite(cell):
+                sheet.write_number(number, place, cell)
+            elif text := str(cell):
+                sheet.write_string(number, place, text)
+
+    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": path.parent}) as book:
+        sheet = book.add_worksheet()
+        write(0, list(frame.columns))
+        for offset in range(0, len(frame), ROWS_AT_ONCE):
+            cells = _flat(frame.iloc[offset : offset + ROWS_AT_ONCE]).astype(object)
+            for number, row in enumerate(cells.where(cells.notna(), "").to_numpy().tolist(), offset + 1):
+                write(number, row)
 
 
 def check_table_path(path: str | Path) -> Path:
@@ -86,8 +110,7 @@ def write_table(frame: pd.DataFrame, path: str | Path, *, private: bool = False)
         if suffix == ".parquet":
             frame.to_parquet(draft, index=False)
         elif suffix == ".xlsx":
-            options = {"strings_to_formulas": False, "strings_to_urls": False}
-            _flat(frame).to_excel(draft, index=False, engine="xlsxwriter", engine_kwargs={"options": options})
+            _write_workbook(frame, draft)
         else:
             write_delimited(frame, draft, "," if suffix == ".csv" else "\t")
     return path

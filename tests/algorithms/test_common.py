@@ -10,6 +10,7 @@ from mirgraph.algorithms.evaluation.splits import kfold
 from mirgraph.algorithms.knowledge import TABLES
 from mirgraph.algorithms.registry import METHODS, make_method
 from mirgraph.api.inputs import read_inputs
+from mirgraph.graph.targets import read_target_rows
 
 FRAMES = ["associations", *TABLES]
 pytestmark = pytest.mark.parametrize("name", METHODS.names())
@@ -57,3 +58,8 @@ def test_it_reads_only_the_tables_that_it_declares_and_no_held_out_edge(name, kn
     np.testing.assert_array_equal(
         scores(name, fold.training(replace(knowledge, associations=changed, **unused))), expected
     )
+
+
+def test_the_targets_that_it_declares_are_enough(name, knowledge, simulated):
+    targets = read_target_rows(simulated, METHODS.get(name).target_detail)
+    np.testing.assert_array_equal(scores(name, replace(knowledge, targets=targets)), scores(name, knowledge))

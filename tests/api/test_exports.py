@@ -49,9 +49,22 @@ def test_kgx_is_whole_marks_predictions_and_leaves_patients_out(simulated, tmp_p
     assert nodes["category"].str.startswith("biolink:").all() and edges["predicate"].str.startswith("biolink:").all()
     assert edges["mirgraph_type"][edges["knowledge_level"] == "prediction"].tolist() == ["PREDICTED_ASSOC"] * 40
     assert (edges["mirgraph_type"] == "TARGETS").sum() == count(simulated, "()-[:TARGETS]->()")
+    known = edges[edges["mirgraph_type"] == "ASSOCIATED_WITH"]
+    stored = simulated.rows("MATCH (m)-[r:ASSOCIATED_WITH]->(d) RETURN m.name, d.id, r.pmids ORDER BY m.name, d.id")
+    assert known[["subject", "object", "publications", "primary_knowledge_source"]].to_numpy().tolist() == [
+        [f"mirgraph:MiRNA/{mirna}", disease, "|".join(f"PMID:{each}" for each in pmids), "infores:hmdd"]
+        for mirna, disease, pmids in stored
+    ]
     assert "P001" not in (tmp_path / "nodes.tsv").read_text()
     mirgraph.export_kgx(simulated, tmp_path, patients=True)
     assert "P001" in (tmp_path / "nodes.tsv").read_text()
+
+
+def test_a_studys_name_stays_one_cell_of_text_in_kgx(simulated, example, tmp_path):
+    mirgraph.load(simulated, "expression", example / "expression", study=HOSTILE)
+    mirgraph.score(simulated, "mean-expression", study=HOSTILE, diseases="colon cancer", top=3)
+    edges = pd.read_csv(mirgraph.export_kgx(simulated, tmp_path) / "edges.tsv", sep="\t")
+    assert edges["context"].dropna().tolist() == [f"'{HOSTILE}"] * 3
 
 
 def test_hostile_names_and_headers_stay_text_everywhere(simulated, cli, tmp_path):

@@ -73,3 +73,8 @@ def test_a_measure_whose_source_is_missing_is_named_and_the_others_are_shown(gra
     done = cli("similar", mirna(1))
     assert "functional" in done.out
     assert "The measure targets needs `mirgraph etl load mirtarbase`." in done.err
+
+
+def test_genes_are_compared_without_any_association(graph, example):
+    mirgraph.load(graph, "pathways", data_dir=example)
+    assert set(mirgraph.similar(graph, "SIMG1", kind="gene")["measure"]) == {"pathways"}

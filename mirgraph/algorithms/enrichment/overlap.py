@@ -59,7 +59,8 @@ def overrepresentation(
     `population`, the background is that many items, and holds them all, as in Enrichr. Best sets come first.
     """
     wanted = pd.Index(list(items)).unique()
-    columns = np.flatnonzero(library.members.isin(wanted))
+    columns = np.sort(library.members.get_indexer(wanted))
+    columns = columns[columns >= 0]
     total, drawn = len(library.members), len(columns)
     if population is not None:
         least = total + len(wanted) - drawn

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mirgraph.algorithms.enrichment.overlap import Library
-from mirgraph.algorithms.incidence import closure, incidence, labels
+from mirgraph.algorithms.incidence import closure, incidence, labels, positions
 
 CLUSTER_GAP = 10_000
 TISSUE_FOLD = 4
@@ -49,7 +49,7 @@ def _tissue(column: str) -> str:
 def go_terms(annotations: pd.DataFrame, terms: pd.Series, parents: pd.DataFrame) -> Library:
     """For each of `terms`, the genes annotated with it or with a descendant."""
     rows = labels(terms)
-    genes = labels(annotations["gene"][annotations["term"].isin(rows)])
+    genes = labels(annotations["gene"][positions(rows, annotations["term"]) >= 0])
     ancestors = closure(incidence(parents["child"], parents["parent"], rows, rows))
     direct = incidence(annotations["term"], annotations["gene"], rows, genes)
     return Library(rows, genes, (ancestors.T.tocsr() @ direct).sign())

@@ -13,13 +13,17 @@ def log_lift(seen: np.ndarray, expected: np.ndarray, prior: float) -> np.ndarray
 
 
 def strongest(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Like `weights @ values`, with the greatest term in place of the sum. `values` is sparse in content."""
-    by_column = sparse.csr_array(values.T)
-    best = np.zeros((values.shape[1], len(weights)), dtype=np.float32)
-    filled = np.flatnonzero(np.diff(by_column.indptr))
-    terms = weights.T[by_column.indices] * by_column.data[:, None]
-    best[filled] = np.maximum.reduceat(terms, by_column.indptr[filled])
-    return best.T
+    """Like `weights @ values`, with the greatest term in place of the sum. Nothing is negative, and most
+    `values` are 0."""
+    by_column, weights = sparse.csr_array(values.T), np.ascontiguousarray(weights.T)
+    best = np.zeros((values.shape[1], weights.shape[1]), dtype=np.float32)
+    # With the fullest columns first, those that have a k-th entry are a slice.
+    counts = np.diff(by_column.indptr)
+    order = np.argsort(-counts)
+    for k, reach in enumerate(np.searchsorted(-counts[order], -np.arange(counts.max()))):
+        entries = by_column.indptr[order[:reach]] + k
+        np.maximum(best[:reach], weights[by_column.indices[entries]] * by_column.data[entries, None], out=best[:reach])
+    return best[np.argsort(order)].T
 
 
 def mirna_side(s: Snapshot) -> Features:

@@ -189,15 +189,20 @@ class Snapshot:
         return dual, added
 
     @cached_property
+    def _papers(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.pmid, return_inverse=True, return_counts=True)[1:]
+
+    @cached_property
     def paper_size(self) -> np.ndarray:
         """For each entry, how many pairs its paper reports. An undated entry stands alone."""
-        _, paper, sizes = np.unique(self.pmid, return_inverse=True, return_counts=True)
+        paper, sizes = self._papers
         return np.where(self.pmid > 0, sizes[paper], 1)
 
     @cached_property
     def age(self) -> np.ndarray:
         """For each entry, the share of entries that are newer. Undated ones count as the oldest."""
-        return np.asarray(1 - np.searchsorted(np.sort(self.pmid), self.pmid, "right") / len(self.pmid))
+        paper, sizes = self._papers
+        return np.asarray(1 - np.cumsum(sizes)[paper] / len(self.pmid))
 
     @cached_property
     def support(self) -> np.ndarray:

@@ -28,10 +28,15 @@ def _score(blend: Blend, features: Features, shape: tuple[int, int]) -> np.ndarr
     return np.asarray(sum(share * scorer.score(features, shape) for share, scorer in blend))
 
 
-def score_rows(blend: Blend, s: Snapshot, diseases: np.ndarray, *, cold: bool) -> np.ndarray:
-    """For these diseases of the record, two matrices: the scores, and what popularity alone predicts."""
+def score_rows(blend: Blend, s: Snapshot, diseases: np.ndarray, wanted: np.ndarray, *, cold: bool) -> np.ndarray:
+    """For these diseases of the record, two matrices: the scores, and what popularity alone predicts.
+
+    Only whole blocks with no `wanted` disease are left at 0, since the shape of a product decides its rounding.
+    """
 
     def score(rows: np.ndarray) -> np.ndarray:
+        if not wanted[diseases[rows]].any():
+            return np.zeros((2, len(rows), len(s.columns)))
         features = cold_features(s, diseases[rows]) if cold else warm_features(s, rows)
         return _score(blend, features, (len(rows), len(s.columns)))
 
@@ -73,7 +78,9 @@ class Trained:
         tables = {name: getattr(knowledge, name) for name in KEPT_TABLES}
         tables["associations"] = knowledge.associations[["mirna", "disease", "pmid"]].drop_duplicates()
         tables["targets"] = targets = strong_targets(knowledge)
-        tables["disease_genes"] = knowledge.disease_genes[knowledge.disease_genes["gene"].isin(targets["gene"])]
+        tables["disease_genes"] = knowledge.disease_genes[
+            knowledge.disease_genes["gene"].isin(targets["gene"].unique())
+        ]
         profiles = knowledge.profiles.sort_index(axis=1)
         levels = profiles.to_numpy(np.float32)
         return cls(warm, cold, knowledge.mirnas.to_numpy(object), tables, profiles.index.to_numpy(object), levels)

@@ -129,7 +129,7 @@ def by_time(knowledge: Knowledge, cut: int | None = None) -> list[Fold]:
         cut = int(first[first < first.max()].quantile(PAST_SHARE, interpolation="lower"))
     past = rows[rows["pmid"].between(1, cut)]
     later = _pairs(knowledge, (knowledge.known > 0) & ~mark(knowledge, rows[rows["pmid"] <= cut]))
-    test = later[later["disease"].isin(past["disease"]) & later["mirna"].isin(past["mirna"])]
+    test = later[later["disease"].isin(past["disease"].unique()) & later["mirna"].isin(past["mirna"].unique())]
     if test.empty:
         raise InputError(
             f"No pair of a miRNA and a disease seen by PMID {cut} was first reported after it. "

@@ -77,10 +77,11 @@ class Ensemble(Method):
                 [(share, scorer) for (share, _, own), scorer in zip(lessons, scorers, strict=True) if own == kind]
                 for kind in (False, True)
             )
+            wanted = np.ones_like(studied) if asked is None else asked
             whole, both = Snapshot(record), np.zeros((2, *shape))
             for blend, rows in ((warm, studied), (cold, ~studied)):
                 if blend and rows.any():
-                    both[:, rows] = score_rows(blend, whole, np.flatnonzero(rows), cold=blend is cold)
+                    both[:, rows] = score_rows(blend, whole, np.flatnonzero(rows), wanted, cold=blend is cold)
         model = Trained.of(warm, cold, knowledge).to_bytes()
         return Fit(both[0], extras={"specificity": both[0] - both[1]}, notes=notes, model=model)
 

@@ -29,7 +29,7 @@ def build(datasets: Sequence[DataSet], library: Library) -> Built:
     pathways = pd.concat([library.table(dataset, "pathways") for dataset in datasets], ignore_index=True)
     pathways = pathways.iloc[pathways["layout"].notna().argsort(kind="stable")].groupby("id", as_index=False).first()
     rows = pd.concat(members)
-    pathways = pathways[pathways["id"].isin(rows["pathway"])]
+    pathways = pathways[pathways["id"].isin(rows["pathway"].unique())]
     built.tables = {
         PATHWAY: pathways.assign(key=pathways["id"], layout=pathways["layout"].map(with_gene_ids, na_action="ignore")),
         IN_PATHWAY: edges(rows, "gene_id", "pathway"),

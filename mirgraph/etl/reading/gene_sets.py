@@ -1,5 +1,8 @@
 """GMT files: a named set a line."""
 
+from collections import Counter
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,14 +20,14 @@ class GeneSet(NamedTuple):
 
 def read_gmt(path: Path) -> list[GeneSet]:
     """The sets, of genes or of miRNAs. Enrichr's weights (`TP53,1.0`) are dropped."""
-    sets = []
+    sets, member = [], cache(lambda cell: clean(cell.partition(",")[0]))
     for line, cells in read_rows(path):
         if len(cells) > 2 and not cells[0].startswith("#"):
-            members = [name for cell in cells[2:] if (name := clean(cell.partition(",")[0]))]
+            members = list(filter(None, map(member, cells[2:])))
             sets.append(GeneSet(line, clean(cells[0]), clean(cells[1]), members))
-    members = [name for each in sets for name in each.members]
-    odd = sum(" " in name or ("." in name and name.replace(".", "").isdecimal()) for name in members)
-    if not members or odd > len(members) / 10 or len({each.name for each in sets}) < len(sets) / 2:
+    counts = Counter(chain.from_iterable(each.members for each in sets))
+    odd = sum(n for name, n in counts.items() if " " in name or ("." in name and name.replace(".", "").isdecimal()))
+    if not counts or odd > counts.total() / 10 or len({each.name for each in sets}) < len(sets) / 2:
         raise InputError(
             f"{path} is not a GMT library, whose lines each hold a set's name, a description and its members. "
             "Check that it is the right file."

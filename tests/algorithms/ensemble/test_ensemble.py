@@ -9,6 +9,8 @@ import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from mirgraph.algorithms.ensemble import examples
+from mirgraph.algorithms.ensemble.common_features import strongest
 from mirgraph.algorithms.ensemble.examples import random_masks, time_masks
 from mirgraph.algorithms.ensemble.features import warm_features
 from mirgraph.algorithms.ensemble.model import regress
@@ -60,6 +62,20 @@ def test_neither_other_diseases_nor_focus_nor_cores_change_a_score(fit):
         np.testing.assert_array_equal(focused.scores[row], fit.scores[row])
     with joblib.parallel_config(n_jobs=2):
         np.testing.assert_array_equal(Ensemble().fit(WITH_NEW).scores, fit.scores)
+
+
+def test_a_disease_scores_alike_when_other_blocks_are_skipped(monkeypatch):
+    monkeypatch.setattr(examples, "BLOCK_CELLS", 7 * len(KNOWLEDGE.mirnas))
+    whole, focused = (Ensemble(rounds=5).fit(replace(KNOWLEDGE, focus=f)) for f in ((), (KNOWLEDGE.diseases[9],)))
+    np.testing.assert_array_equal(focused.scores[9], whole.scores[9])
+    assert not focused.scores[0].any()
+
+
+@pytest.mark.parametrize("density", [0, 0.1, 1])
+def test_strongest_is_the_greatest_term_of_a_product(density):
+    rng = np.random.default_rng(0)
+    weights, values = rng.random((5, 9), np.float32), rng.random((9, 30), np.float32) * (rng.random((9, 30)) < density)
+    np.testing.assert_array_equal(strongest(weights, values), (weights[:, :, None] * values).max(axis=1))
 
 
 def test_masks_in_time_are_used_only_if_the_pmids_tell_a_history():
