@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from mirgraph.algorithms.ensemble.background import CLUSTER_BASES, distances
-from mirgraph.algorithms.similarity import semantic_similarity, semantic_values
+from mirgraph.algorithms.hierarchy import semantic_values
+from mirgraph.algorithms.similarity import semantic_similarity
 
 COLUMNS = ["mirna", "kind", "via", "link", "weight", "pmids"]
 # Below this, two diseases share little more than a top heading such as Neoplasms.

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mirgraph.algorithms.registry import METHODS
-from mirgraph.api.candidates import latest_run, top
+from mirgraph.api.candidates import latest_run
 from mirgraph.api.enrichment import Enrichment, enrich
 from mirgraph.api.evaluation import Evaluation, evaluate
 from mirgraph.api.explaining import evidence_paths
@@ -16,7 +16,7 @@ from mirgraph.errors import InputError, MethodError
 from mirgraph.etl.registry import get_source
 from mirgraph.files import check_destination
 from mirgraph.graph.catalog import DataSet
-from mirgraph.graph.runs import Run
+from mirgraph.graph.runs import Run, read_predictions
 from mirgraph.graph.store import Graph
 from mirgraph.reports.disease import DiseasePage, write_disease
 
@@ -87,7 +87,7 @@ def report(
         names = Names(graph)
         key, name = names.disease(disease)
         run = latest_run(graph, (key, name), method, context)
-        candidates = top(graph, key, method=run.method, context=run.context, limit=limit)
+        candidates = read_predictions(graph, run, key)[:limit]
         enriched = _enrichment(graph, run, key, limit)
         return run, DiseasePage(
             id=key,

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from mirgraph.api.arguments import several
 from mirgraph.api.datasets import Report, listing, store
@@ -70,6 +71,9 @@ class Request:
             if self.paths[0].parent == cache_folder(self.source):
                 raise InputError(f"{error} `--refresh` downloads it anew.") from error
             raise
+        finally:
+            # Arrow keeps what it frees, and each parser's leftovers would add up.
+            pa.default_memory_pool().release_unused()
 
     def dataset(self, parsed: Parsed) -> DataSet:
         files = sorted({(path.name, self.checksums[path]) for path in parsed.files})

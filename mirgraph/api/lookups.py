@@ -5,22 +5,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from mirgraph.algorithms.hierarchy import semantic_values
 from mirgraph.api.arguments import several
 from mirgraph.api.names import Names
 from mirgraph.errors import InputError
 from mirgraph.etl.names.resolution import Resolution
-from mirgraph.graph.lookups import read_descendants, read_reported, read_targets
+from mirgraph.graph.lookups import read_reported, read_targets
 from mirgraph.graph.scan import Scope, read_edges
-from mirgraph.graph.schema import DISEASE, HAS_MATURE, YIELDS
+from mirgraph.graph.schema import DISEASE, DISEASE_IS_A, HAS_MATURE, YIELDS
 from mirgraph.graph.store import Graph
 from mirgraph.graph.subgraphs import read_names
 
-TARGET_EVIDENCE = {
-    "any": ["strong", "weak", "unstated"],
-    "strong": ["strong"],
-    "weak": ["weak"],
-    "contrary": ["contrary"],
-}
+TARGET_EVIDENCE = {"any": None, "strong": ["strong"], "weak": ["weak"], "contrary": ["contrary"]}
 Queries = str | Iterable[str]
 
 
@@ -142,8 +138,11 @@ def disease_mirnas(
     """The known miRNAs of diseases and, with `descendants`, of all narrower ones. Filters as in `mirna_diseases`."""
 
     def find(found: dict[str, Resolution]) -> pd.DataFrame:
-        below = read_descendants(graph, [str(each.id) for each in found.values()]) if descendants else {}
-        pairs = ((text, key) for text, each in found.items() for key in below.get(str(each.id), [each.id]))
+        keys = [str(each.id) for each in found.values()]
+        # With the edges turned round, the walk up a hierarchy goes down.
+        down = read_edges(graph, DISEASE_IS_A).set_axis(["parent", "child"], axis=1)
+        below = semantic_values(keys, down if descendants else down[:0], decay=1.0)
+        pairs = ((text, key) for text, own in zip(found, below, strict=True) for key in sorted(own))
         return _reported(graph, _asked(pairs, "end"), evidence, min_papers, validation)
 
     return _lookup(graph, "disease", diseases, find)

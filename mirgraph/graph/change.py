@@ -40,7 +40,7 @@ class Change:
         self.graph = graph
         self.steps: list[Step] = []
         # Planning a scan takes a cold server a tenth of a second, even if there is nothing to find.
-        self._in_use = names_in_use(graph)
+        self.in_use = names_in_use(graph)
 
     def set_parts(self, parts: Mapping[str, Tables]) -> None:
         """Make each named part hold just these tables. A kind given as None is emptied."""
@@ -72,7 +72,7 @@ class Change:
             return pa.table({KEY: keys, "digest": _digests((tuple(row[1:]) for row in rows), len(rows))})
 
         expressions = ["properties(n)" if name == EXTRA else f"n.{quoted(name)}" for name in compared]
-        held = scan_nodes(self.graph, kind, expressions, scope, convert) if kind.label in self._in_use else []
+        held = scan_nodes(self.graph, kind, expressions, scope, convert) if kind.label in self.in_use else []
         self._compare(kind, wanted, pa.concat_tables(held or [convert([])]), [KEY], KEY, compared)
 
     def set_edges(self, kind: EdgeKind, frame: pd.DataFrame | None, scope: Scope) -> None:
@@ -93,7 +93,7 @@ class Change:
             ends = [column.cast(TEXT).dictionary_encode() for column in pairs.columns]
             return pa.table([*ends, pa.array(columns[0], TEXT), digests], [*keys, "_element", "digest"])
 
-        held = scan_edges(self.graph, kind, expressions, scope, convert, own=True) if kind.type in self._in_use else []
+        held = scan_edges(self.graph, kind, expressions, scope, convert, own=True) if kind.type in self.in_use else []
         held = held or [convert(wanted.select(keys)[:0], [[] for _ in expressions])]
         self._compare(kind, wanted, pa.concat_tables(held), keys, "_element", None if kind.open else compared)
 

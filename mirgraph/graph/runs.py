@@ -144,7 +144,7 @@ def remove_runs(change: Change, runs: Sequence[Run]) -> None:
 
 def remove_predictions_made_known(change: Change) -> None:
     """Add the removal of predictions for the pairs that `change` makes known."""
-    for rows in change.rows("create", ASSOCIATED_WITH):
+    for rows in change.rows("create", ASSOCIATED_WITH) if PREDICTED_ASSOC.type in change.in_use else []:
         chunks = scan_edges(
             change.graph,
             PREDICTED_ASSOC,

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mirgraph.algorithms.similarity import expression_similarity, semantic_similarity, semantic_values
+from mirgraph.algorithms.hierarchy import semantic_values
+from mirgraph.algorithms.similarity import expression_similarity, semantic_similarity
 from mirgraph.etl.ontology import ontology_tables, read_obo
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mirgraph.algorithms.hierarchy import semantic_values
 from mirgraph.algorithms.incidence import incidence, labels
 from mirgraph.algorithms.knowledge import Knowledge
-from mirgraph.algorithms.similarity import expression_similarity, semantic_values
+from mirgraph.algorithms.similarity import expression_similarity
 
 # Hairpins this close are usually transcribed together; miRBase draws its clusters at the same distance.
 CLUSTER_BASES = 10_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mirgraph.algorithms.similarity import semantic_values
+from mirgraph.algorithms.hierarchy import semantic_values
 from mirgraph.etl.layer import Built, Layer, Pairs, mapped
 from mirgraph.etl.layers.genes import LEAK, link_genes
 from mirgraph.etl.library import Library
