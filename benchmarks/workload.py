@@ -228,7 +228,7 @@ $ runs delete {run}
 >>> delete_runs(graph, run)
 
 etl remove
-$ etl remove --cohort cohort
+$ etl remove patients --cohort cohort
 >>> remove(graph, "cohort", "cohort")
 
 etl rebuild
