@@ -5,6 +5,7 @@ import inspect
 import json
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -180,9 +181,14 @@ def load(
     known = {} if is_new else graph.consistent(lambda: read_catalog(graph))
 
     held = {id(request): [] if force else request.held_by(known) for request in requests}
-    parsed = [(request, [] if held[id(request)] else request.parse()) for request in requests]
     present = {each.source for each in known.values()} | {request.source.name for request in requests}
-    parsed[:0] = [(request, request.parse()) for request in _prerequisites(parsed, present, folder, refresh, notes)]
+    with ThreadPoolExecutor(1) as meanwhile:
+        if not is_new:
+            # A failure shows when the write prepares the graph again.
+            meanwhile.submit(graph.prepare)
+        parsed = [(request, [] if held[id(request)] else request.parse()) for request in requests]
+        needed = _prerequisites(parsed, present, folder, refresh, notes)
+        parsed[:0] = [(request, request.parse()) for request in needed]
     added = [(request.dataset(part), part.tables) for request, parts in parsed for part in parts]
     notes += [f"{r.source.name}:{p.name}: {' '.join(p.notes)}" for r, parts in parsed for p in parts if p.notes]
 

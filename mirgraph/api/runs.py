@@ -14,8 +14,9 @@ from mirgraph.api.arguments import several
 from mirgraph.errors import InputError
 from mirgraph.graph.catalog import read_catalog
 from mirgraph.graph.change import Change
+from mirgraph.graph.keys import pairs_among
 from mirgraph.graph.runs import Output, Provenance, Run, add_run, read_runs, remove_runs
-from mirgraph.graph.scan import Scope, pairs_among, read_edges
+from mirgraph.graph.scan import Scope, read_edges
 from mirgraph.graph.schema import ASSOCIATED_WITH, PREDICTED_ASSOC
 from mirgraph.graph.store import Graph
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mirgraph.errors import DatabaseError
+from mirgraph.graph.keys import key_codes
 from mirgraph.graph.scan import (
     ALL,
     CHUNK,
@@ -18,7 +19,6 @@ from mirgraph.graph.scan import (
     Rows,
     Scope,
     extra_properties,
-    key_codes,
     names_in_use,
     read_nodes,
     scan_edges,

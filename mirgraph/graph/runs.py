@@ -12,7 +12,8 @@ from mirgraph.graph.blobs import blob_nodes, read_blob
 from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.change import Change
 from mirgraph.graph.client import Client
-from mirgraph.graph.scan import ALL, Scope, pairs_among, scan_edges, scan_nodes
+from mirgraph.graph.keys import pairs_among
+from mirgraph.graph.scan import ALL, Scope, scan_edges, scan_nodes
 from mirgraph.graph.schema import (
     ASSOCIATED_WITH,
     KEY,

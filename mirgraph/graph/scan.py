@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mirgraph.graph.client import Client
+from mirgraph.graph.keys import KEYS, key_codes
 from mirgraph.graph.schema import KEY, PART, TEXT, EdgeKind, NodeKind, quoted
 
 T = TypeVar("T")
@@ -19,8 +19,6 @@ Columns = list[list[Any]]
 CHUNK = 50_000
 ANCHORS = 32
 """So many nodes' edges travel as one record."""
-KEYS = pa.large_string()
-"""As pandas holds text, so that it need not copy them."""
 
 
 @dataclass(frozen=True)
@@ -141,23 +139,6 @@ def scan_edges(
     return client.transact(lambda tx: list(map(converted, _grouped(tx.run(cypher, parameters), lambda r: len(r[1])))))
 
 
-def key_codes(*tables: pa.Table) -> np.ndarray:
-    """For each row of these tables of one or two keys, a number that sorts as its keys do."""
-    codes = np.zeros(sum(map(len, tables)), np.int64)
-    for columns in zip(*(table.columns for table in tables), strict=True):
-        coded = [column.dictionary_encode().combine_chunks() for column in columns]
-        keys = pa.chunked_array([each.dictionary.cast(KEYS) for each in coded]).unique().sort()
-        codes *= len(keys)
-        codes += np.concatenate([pc.index_in(each.dictionary, keys).take(each.indices).to_numpy() for each in coded])
-    return codes
-
-
-def pairs_among(pairs: pa.Table, others: pa.Table) -> np.ndarray:
-    """A flag for each row of `pairs` that `others` has too."""
-    own, theirs = np.split(key_codes(pairs, others), [len(pairs)])
-    return np.asarray(pd.Index(own).isin(theirs))
-
-
 def to_frame(table: pa.Table) -> pd.DataFrame:
     """Lists stay in Arrow's memory, where they take a tenth of the space."""
     return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_list(kind) else None)
@@ -199,7 +180,14 @@ def extra_properties(kind: NodeKind, properties: Mapping[str, Any]) -> dict[str,
 
 
 def names_in_use(client: Client) -> set[str]:
-    """The labels and edge types of which the database holds any."""
-    cypher = "CALL db.labels() YIELD label AS x RETURN x "
-    cypher += "UNION CALL db.relationshipTypes() YIELD relationshipType AS x RETURN x"
+    """The labels and edge types of which the database may hold any."""
+    # A label with an index is listed even if nothing has it, so an empty graph is told apart first.
+    cypher = """
+        MATCH (n) WHERE NOT n:MirgraphState WITH n LIMIT 1
+        CALL () {
+            CALL db.labels() YIELD label AS x RETURN x
+            UNION CALL db.relationshipTypes() YIELD relationshipType AS x RETURN x
+        }
+        RETURN x
+    """
     return {name for (name,) in client.rows(cypher)}

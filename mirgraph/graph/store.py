@@ -80,14 +80,18 @@ class Graph(Client):
         with self.writing():
             return read()
 
+    def prepare(self) -> None:
+        """Give a new graph its constraints and indexes. `writing` does so too."""
+        if self.state().schema_version is None:
+            self._create_schema()
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Hold the graph still, so that a change can be worked out and then passed to `apply`."""
         if getattr(self._thread, "writer", None):
             yield
             return
-        if self.state().schema_version is None:
-            self._create_schema()
+        self.prepare()
         waiting = threading.Timer(3, log.info, ["Waiting for another mirgraph command to finish writing..."])
         with self.session(write=True) as session, session.begin_transaction() as holder:
             waiting.start()

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import mirgraph
 from mirgraph.graph import scan
-from mirgraph.graph.scan import Scope, key_codes, pairs_among, read_edges
+from mirgraph.graph.keys import key_codes, pairs_among
+from mirgraph.graph.scan import Scope, read_edges
 from mirgraph.graph.schema import TARGETS
 from mirgraph.graph.targets import read_target_rows
 
