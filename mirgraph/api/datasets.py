@@ -71,12 +71,16 @@ def store(
                     statuses.append((dataset, "linked anew"))
                 dataset.rows, dataset.kept, dataset.merged, dataset.rejected = counts
                 accounts[key] = (ledger.rejected, ledger.remarks, ledger.notes)
+            del built
             # Arrow keeps what it frees, and each layer's leftovers would add up.
             pa.default_memory_pool().release_unused()
         parts["catalog"] = {DATASET: pd.DataFrame([dataset.node() for dataset in catalog.values()])}
 
         change = Change(graph)
         change.set_parts(parts)
+        # The change has its own copy of what it writes.
+        parts.clear()
+        pa.default_memory_pool().release_unused()
         derived = [run for run in read_runs(graph) if set(removed) & set(run.provenance.inputs)]
         remove_runs(change, derived)
         remove_predictions_made_known(change)

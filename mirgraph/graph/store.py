@@ -7,7 +7,6 @@ is simply committed. A larger one is first copied into the graph as pending batc
 staged, and finishes what it finds applying.
 """
 
-import gc
 import logging
 import threading
 import uuid
@@ -39,6 +38,15 @@ class State:
     schema_version: int | None = None
     changes: int = 0
     phase: str | None = None
+
+
+def _run(tx: "ManagedTransaction", batch: Step) -> None:
+    cypher, parameters = batch.statement()
+    tx.run(cypher, parameters).consume()
+    # The driver's result holds its parameters in a reference cycle, so batch after batch would stay in memory.
+    for value in parameters.values():
+        if isinstance(value, list):
+            value.clear()
 
 
 class Graph(Client):
@@ -129,7 +137,7 @@ class Graph(Client):
             self._fence(tx)
             # Each statement looks up its nodes anew, so here, where size saves no memory, they are larger.
             for batch in (batch for step in steps for batch in step.batches(3)):
-                tx.run(*batch.statement()).consume()
+                _run(tx, batch)
 
         try:
             self.transact(work, write=True)
@@ -160,8 +168,6 @@ class Graph(Client):
         if phase:
             for (number,) in self.rows("MATCH (p:MirgraphPending) RETURN p.number ORDER BY p.number"):
                 self.transact(partial(self._take_pending, number, phase == "applying"), write=True)
-                # The driver's results hold their parameters in reference cycles.
-                gc.collect(1)
         self._fenced("REMOVE state.phase")
 
     def _take_pending(self, number: int, apply: bool, tx: "ManagedTransaction") -> None:
@@ -169,7 +175,7 @@ class Graph(Client):
         take = "MATCH (p:MirgraphPending {number: $number}) WITH p, p.step AS step DELETE p RETURN step"
         for payload in tx.run(take, number=number).value():
             if apply:
-                tx.run(*Step.from_bytes(payload).statement()).consume()
+                _run(tx, Step.from_bytes(payload))
 
     def _fence(self, tx: "ManagedTransaction", change: str = "", **parameters: Any) -> None:
         # Rewriting a property locks the node before the writer is compared.
