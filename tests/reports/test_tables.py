@@ -38,7 +38,8 @@ def test_text_has_one_header_joined_lists_and_no_formula(frame, tmp_path):
 def test_a_workbook_keeps_numbers_as_numbers_and_formulas_as_text(frame, tmp_path):
     from python_calamine import load_workbook
 
-    assert load_workbook(write_table(frame, tmp_path / "t.xlsx")).get_sheet_by_index(0).to_python() == [
+    book = load_workbook(write_table(frame, tmp_path / "t.xlsx"))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python() == [
         list(frame.columns),
         ["a", 0.5, 1, True, "1;2", "x;y"],
         ['b\t"c"', "", "", False, "", ""],
