@@ -69,8 +69,8 @@ GO_PREDICATES = {
     "cellular_component": "located_in",
 }
 CARRIED = ["method", "context", "score", "rank", "support", "confidence"]
-NAMED = ("method", "context")
-"""The columns whose text users choose."""
+NAMED = ("subject", "object", "method", "context", "support")
+"""The columns whose text can come from users or their files."""
 EDGE_COLUMNS = [
     *["id", "subject", "predicate", "object", "negated", "knowledge_level", "agent_type", "primary_knowledge_source"],
     *["publications", "mirgraph_type", *CARRIED],
@@ -124,13 +124,13 @@ def _edges(graph: Graph, kind: EdgeKind, nodes: dict[NodeKind, pd.DataFrame]) ->
             else mapped(edges["sources"].list[0], lambda name: f"infores:{quote(name.lower())}"),
             publications=joined(edges["pmids"], "|", "PMID:") if "pmids" in edges else None,
             mirgraph_type=kind.type,
-            **{name: defused(edges[name]) for name in NAMED if name in edges},
         ).reindex(columns=EDGE_COLUMNS)
 
 
 def _append(edges: pd.DataFrame, stream: BinaryIO) -> None:
-    """Arrow's writer is ten times as fast as pandas', but quotes all text or none."""
-    plain = not any(edges[name].astype("str").str.contains('["\t\r\n]').any() for name in NAMED)
+    """Arrow's writer is several times as fast as pandas', but quotes all text or none."""
+    edges = edges.assign(**{name: defused(edges[name]) for name in NAMED})
+    plain = not any(edges[name].drop_duplicates().astype("str").str.contains('["\t\r\n]').any() for name in NAMED)
     options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none" if plain else "needed")
     csv.write_csv(pa.Table.from_pandas(edges, preserve_index=False), stream, options)
 

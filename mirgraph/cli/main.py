@@ -49,7 +49,7 @@ def run(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000, 50, 100)
     # Nor need they be searched for garbage at exit, which takes a tenth of a second.
     atexit.register(gc.freeze)
-    # With one allocator, what Arrow frees serves NumPy too. That takes a quarter off the peak of a large load.
+    # With one allocator, what Arrow frees serves NumPy too. That takes some 100 MB off the peak of a large load.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     log = logging.getLogger("mirgraph")
     log.handlers, log.propagate = [_Notes()], False

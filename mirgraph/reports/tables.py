@@ -54,9 +54,9 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 def defused(column: pd.Series) -> pd.Series:
     """Text that a spreadsheet would run gets a leading apostrophe."""
-    text = column.astype("str")
-    risky = pd.Series(text.unique()).str.match(r"\s*[=@+-]").any()
-    return text.str.replace(FORMULA, r"'\1", regex=True) if risky else column
+    text = column if column.dtype == "category" else column.astype("str")
+    risky = text.drop_duplicates().astype("str").str.match(r"\s*[=@+-]").any()
+    return text.astype("str").str.replace(FORMULA, r"'\1", regex=True) if risky else column
 
 
 def write_delimited(frame: pd.DataFrame, sink: Path | TextIO, separator: str = "\t") -> None:
@@ -72,7 +72,7 @@ def write_delimited(frame: pd.DataFrame, sink: Path | TextIO, separator: str = "
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
-    """Row by row: `to_excel` goes by columns, so it holds every cell in memory, and takes twice as long."""
+    """Row by row: `to_excel` goes by columns, so it holds every cell in memory, and takes longer."""
     import xlsxwriter
 
     def write(number: int, row: list[object]) -> None:

@@ -67,6 +67,13 @@ def test_a_studys_name_stays_one_cell_of_text_in_kgx(simulated, example, tmp_pat
     assert edges["context"].dropna().tolist() == [f"'{HOSTILE}"] * 3
 
 
+def test_an_odd_id_stays_one_cell_of_text_in_kgx(graph, tmp_path):
+    odd = "CREATE (:Disease {mirgraph_key: $id})-[:IS_A]->(:Disease {mirgraph_key: 'X:1'})"
+    mirgraph.query(graph, odd, {"id": '=X:"2"'}, write=True)
+    edges = pd.read_csv(mirgraph.export_kgx(graph, tmp_path) / "edges.tsv", sep="\t")
+    assert edges[["subject", "object"]].to_numpy().tolist() == [['\'=X:"2"', "X:1"]]
+
+
 def test_hostile_names_and_headers_stay_text_everywhere(simulated, cli, tmp_path):
     pd.DataFrame({"miRNA": ["hsa-mir-20001a"], "disease": [HOSTILE]}).to_csv(tmp_path / "a.csv", index=False)
     pd.DataFrame({"id": [HOSTILE, "b"], f"`{HOSTILE}": [HOSTILE, "x"]}).to_csv(tmp_path / "c.csv", index=False)
