@@ -1,6 +1,6 @@
 """What the graph knows of miRNAs, genes and diseases: one name, or thousands in one call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -139,9 +139,11 @@ def disease_mirnas(
 
     def find(found: dict[str, Resolution]) -> pd.DataFrame:
         keys = [str(each.id) for each in found.values()]
-        # With the edges turned round, the walk up a hierarchy goes down.
-        down = read_edges(graph, DISEASE_IS_A).set_axis(["parent", "child"], axis=1)
-        below = semantic_values(keys, down if descendants else down[:0], decay=1.0)
+        below: Sequence[Iterable[str]] = [[key] for key in keys]
+        if descendants:
+            # With the edges turned round, the walk up a hierarchy goes down.
+            down = read_edges(graph, DISEASE_IS_A).set_axis(["parent", "child"], axis=1)
+            below = semantic_values(keys, down, decay=1.0)
         pairs = ((text, key) for text, own in zip(found, below, strict=True) for key in sorted(own))
         return _reported(graph, _asked(pairs, "end"), evidence, min_papers, validation)
 

@@ -23,11 +23,11 @@ from mirgraph.graph.store import Graph
 
 def without_known(graph: Graph, edges: pd.DataFrame) -> pd.DataFrame:
     """The edges from a miRNA ("start") to a disease ("end") that are not known associations."""
+    if edges.empty:
+        return edges
     # As categories, the keys are hashed once, and not again at each step of the write.
     edges = edges.astype({"start": "category", "end": "category"})
     known = read_edges(graph, ASSOCIATED_WITH, scope=Scope(ends=edges["end"].cat.categories.tolist()))
-    if edges.empty:
-        return edges
     return edges[~pairs_among(*(pa.table({key: each[key] for key in ("start", "end")}) for each in (edges, known)))]
 
 

@@ -145,7 +145,9 @@ def remove_runs(change: Change, runs: Sequence[Run]) -> None:
 
 def remove_predictions_made_known(change: Change) -> None:
     """Add the removal of predictions for the pairs that `change` makes known."""
-    for rows in change.rows("create", ASSOCIATED_WITH) if PREDICTED_ASSOC.type in change.in_use else []:
+    if PREDICTED_ASSOC.type not in change.in_use:
+        return
+    for rows in change.rows("create", ASSOCIATED_WITH):
         chunks = scan_edges(
             change.graph,
             PREDICTED_ASSOC,

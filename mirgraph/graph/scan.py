@@ -83,12 +83,12 @@ class _FarEnds:
         return pa.array([self.known[each] for each in distinct], KEYS).take(encoded.indices)
 
 
-def _grouped(records: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Groups of about CHUNK in size. The last may be empty."""
+def _grouped(records: Iterable[Any]) -> Iterator[list[Any]]:
+    """The records of `scan_edges`, in groups of about CHUNK edges. The last may be empty."""
     group, total = [], 0
     for record in records:
         group.append(record)
-        if (total := total + size(record)) >= CHUNK:
+        if (total := total + len(record["ids"])) >= CHUNK:
             yield group
             group, total = [], 0
     yield group
@@ -136,7 +136,7 @@ def scan_edges(
         return convert(pairs.select(["start", "end"]), columns)
 
     parameters = scope.parameters() | anchors.parameters()
-    return client.transact(lambda tx: list(map(converted, _grouped(tx.run(cypher, parameters), lambda r: len(r[1])))))
+    return client.transact(lambda tx: list(map(converted, _grouped(tx.run(cypher, parameters)))))
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
@@ -155,22 +155,15 @@ def read_nodes(client: Client, kind: NodeKind, *properties: str, scope: Scope = 
     return to_frame(pa.concat_tables(chunks).sort_by("key"))
 
 
-def scan_edge_tables(
-    client: Client, kind: EdgeKind, properties: Sequence[str], scope: Scope, convert: Callable[[pa.Table], T]
-) -> list[T]:
-    """Chunks passed through `convert`, with the columns "start" and "end", and the named properties."""
-
-    def typed(table: pa.Table, columns: Columns) -> T:
-        for name, values in zip(properties, columns, strict=True):
-            table = table.append_column(name, pa.array(values, kind.properties[name]))
-        return convert(table)
-
-    return scan_edges(client, kind, [f"r.{quoted(name)}" for name in properties], scope, typed)
-
-
 def read_edges(client: Client, kind: EdgeKind, *properties: str, scope: Scope = ALL) -> pd.DataFrame:
     """The columns "start" and "end", which are node keys, and the named properties, sorted by pair."""
-    table = pa.concat_tables(scan_edge_tables(client, kind, properties, scope, lambda chunk: chunk))
+
+    def convert(chunk: pa.Table, columns: Columns) -> pa.Table:
+        for name, values in zip(properties, columns, strict=True):
+            chunk = chunk.append_column(name, pa.array(values, kind.properties[name]))
+        return chunk
+
+    table = pa.concat_tables(scan_edges(client, kind, [f"r.{quoted(name)}" for name in properties], scope, convert))
     return to_frame(table.take(np.argsort(key_codes(table.select(["start", "end"])), kind="stable")))
 
 
