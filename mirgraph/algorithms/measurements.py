@@ -17,6 +17,8 @@ class Assay:
     scale: str
     """"linear", "log" (of any base) or "ct"."""
     unit: str = ""
+    base: float = 2
+    """Of the logarithm: 2, unless the file or the user said otherwise."""
 
     def log_levels(self) -> pd.DataFrame:
         """The values on a log scale on which higher means more."""

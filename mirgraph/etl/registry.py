@@ -20,6 +20,7 @@ SOURCES = Registry(
         "doid": "mirgraph.etl.sources.doid:DOID",
         "diseases": "mirgraph.etl.sources.diseases:DISEASES",
         "pathways": "mirgraph.etl.sources.pathways:PATHWAYS",
+        "tcga": "mirgraph.etl.sources.tcga:TCGA",
         "associations": "mirgraph.etl.sources.associations:ASSOCIATIONS",
         "expression": "mirgraph.etl.sources.expression:EXPRESSION",
         "patients": "mirgraph.etl.sources.patients:PATIENTS",

@@ -21,6 +21,8 @@ class Details(TypedDict, total=False):
     kind: str
     """Of an expression table: "mirna" or "gene"."""
     scale: str
+    base: float
+    """Of a log scale, if it is known not to be 2."""
     unit: str
     title: str
     predicted: bool
@@ -31,6 +33,19 @@ class Details(TypedDict, total=False):
     references: list[str]
     calibration: dict[str, float]
     """Each miRNA's delta Ct at which its level is 1."""
+    disease: str
+    """Of a comparison: its id, or its name as the user wrote it."""
+    material: str
+    cases: int | None
+    controls: int | None
+    sequenced: bool
+    """Whether a comparison's levels are log2 reads per million."""
+    study: str
+    """The study or cohort that a comparison is of."""
+    origin: str
+    """The data set that a comparison was computed from. It follows that one's changes, and goes with it."""
+    contrast: dict[str, Any]
+    """How it was computed. On a study: the comparison that comes with it."""
 
 
 @dataclass
@@ -55,6 +70,11 @@ class DataSet:
     @property
     def id(self) -> str:
         return f"{self.source}:{self.name}"
+
+    @property
+    def is_study(self) -> bool:
+        """Whether it is a study's table of miRNAs or genes."""
+        return "kind" in self.details and "group" in self.details
 
     def node(self) -> dict[str, Any]:
         return {**asdict(self), "id": self.id, "details": json.dumps(self.details, sort_keys=True)}

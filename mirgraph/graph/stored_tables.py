@@ -45,7 +45,7 @@ def read_stored_table(client: Client, dataset: DataSet, name: str) -> pd.DataFra
 
 def study_tables(client: Client) -> list[DataSet]:
     """The data sets that have LEVELS."""
-    return [each for each in read_catalog(client).values() if each.source == "expression"]
+    return [each for each in read_catalog(client).values() if each.is_study]
 
 
 def study_part(dataset: DataSet) -> str:

@@ -18,8 +18,10 @@ from mirgraph.etl.expression.matrix import make_matrix
 from mirgraph.etl.layers.cohorts import to_cohort
 from mirgraph.etl.layers.studies import to_study
 from mirgraph.etl.library import Library
+from mirgraph.etl.reading.cells import some
 from mirgraph.etl.reading.session import reading
 from mirgraph.etl.registry import get_source
+from mirgraph.etl.samples import samples_of
 from mirgraph.etl.sources.expression import as_parsed
 from mirgraph.graph.catalog import DataSet, read_catalog
 from mirgraph.graph.runs import Provenance
@@ -28,31 +30,44 @@ from mirgraph.graph.store import Graph, reads
 VOCABULARY = {"hgnc": ["rows"], "mirbase": ["hairpins", "matures", "aliases"]}
 
 
-def _group(catalog: Mapping[str, DataSet], source: str, noun: str, name: str) -> list[DataSet]:
-    own = [each for each in catalog.values() if each.source == source]
+def _group(own: Sequence[DataSet], source: str, noun: str, name: str) -> list[DataSet]:
     names = sorted({each.details["group"] for each in own})
-    matches = [each for each in names if each == name] or [n for n in names if n.casefold() == name.strip().casefold()]
+    typed = name.strip().casefold()
+    matches = (
+        [each for each in names if each == name]
+        or [each for each in names if each.casefold() == typed]
+        or [each for each in names if each.casefold() == f"tcga-{typed}"]
+    )
     if len(matches) != 1:
-        loaded = f"Loaded: {', '.join(names)}." if names else f"Load one with `mirgraph etl load {source} FILE`."
+        loaded = f"Loaded: {some(names, 50)}." if names else f"Load one with `mirgraph etl load {source} FILE`."
         raise InputError(f"There is no {noun} {name!r}. {loaded}")
     return [each for each in own if each.details["group"] == matches[0]]
 
 
+def study_datasets(catalog: Mapping[str, DataSet], name: str) -> list[DataSet]:
+    return _group([each for each in catalog.values() if each.is_study], "expression", "study", name)
+
+
+def cohort_dataset(catalog: Mapping[str, DataSet], name: str) -> DataSet:
+    return _group([each for each in catalog.values() if each.source == "patients"], "patients", "cohort", name)[0]
+
+
 def studies(graph: Graph) -> pd.DataFrame:
     """The loaded studies: name, whether they have miRNAs and genes, and whether their miRNA values are predicted."""
-    own = [d.details for d in graph.catalog().values() if d.source == "expression"]
+    own = [d.details for d in graph.catalog().values() if d.is_study]
     rows = [(d["group"], d["kind"] == "mirna", d["kind"] == "gene", d["predicted"]) for d in own]
     return pd.DataFrame(rows, columns=["name", "mirnas", "genes", "predicted"]).groupby("name", as_index=False).max()
 
 
 def study_input(names: Names, name: str, kinds: Sequence[str] = ("mirna", "gene")) -> tuple[Study, Provenance]:
-    datasets = _group(names.catalog, "expression", "study", name)
-    ids = [f"expression:{datasets[0].details['group']}/{kind}" for kind in kinds]
+    datasets = study_datasets(names.catalog, name)
+    sources = {each.details["kind"]: each.source for each in datasets}
+    ids = [f"{sources.get(kind, 'expression')}:{datasets[0].details['group']}/{kind}" for kind in kinds]
     return to_study(datasets, names.library, kinds), Provenance.of(names.catalog, ids)
 
 
 def cohort_input(names: Names, name: str) -> tuple[Cohort, Provenance]:
-    (dataset,) = _group(names.catalog, "patients", "cohort", name)
+    dataset = cohort_dataset(names.catalog, name)
     return to_cohort(dataset, names.library), Provenance.of(names.catalog, [dataset.id])
 
 
@@ -122,3 +137,19 @@ def store_predicted_study(graph: Graph, name: str, values: pd.DataFrame, *, scal
         if held is not None and not held.details["predicted"]:
             raise InputError(f"The study {name!r} has measured miRNA values. Store the prediction under another name.")
         return store(graph, [Addition(dataset, parsed.tables)])
+
+
+def samples_input(names: Names, study: str | None, cohort: str | None, kind: str = "mirna") -> tuple[Study, DataSet]:
+    """A study, or a cohort with each visit as a sample, and the data set that holds its levels of this `kind`."""
+    if (study is None) == (cohort is None):
+        raise InputError("Name one study with --study, or one cohort with --cohort. `mirgraph etl list` shows them.")
+    if cohort is not None:
+        dataset = cohort_dataset(names.catalog, cohort)
+        own = [dataset] if kind == "mirna" and dataset.details["mirnas"] else []
+    else:
+        own = [each for each in study_datasets(names.catalog, str(study)) if each.details["kind"] == kind]
+    if not own:
+        raise InputError(f"{study or cohort} has no {'miRNA' if kind == 'mirna' else 'gene'} levels.")
+    if own[0].details.get("predicted"):
+        raise InputError(f"The miRNA levels of {study} were predicted from its genes, so they are no measurements.")
+    return samples_of(own[0], names.library), own[0]

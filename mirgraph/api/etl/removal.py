@@ -10,7 +10,7 @@ from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.erasing import erase_if_due
 from mirgraph.graph.store import Graph
 
-SOURCE_OF = {"study": "expression", "cohort": "patients"}
+SOURCES_OF = {"study": ("expression", "tcga"), "cohort": ("patients",)}
 
 
 def _meant(catalog: Mapping[str, DataSet], name: str, dataset: str | None) -> list[DataSet]:
@@ -19,7 +19,7 @@ def _meant(catalog: Mapping[str, DataSet], name: str, dataset: str | None) -> li
     def matches(each: DataSet, same: Callable[[str], str]) -> bool:
         names = {each.name, each.details.get("group", each.name)}
         if dataset is not None:
-            return each.source == SOURCE_OF.get(name.lower(), name.lower()) and same(dataset) in map(same, names)
+            return each.source in SOURCES_OF.get(name.lower(), [name.lower()]) and same(dataset) in map(same, names)
         return same(name) in map(same, {each.source, *(f"{each.source}:{n}" for n in names), *names})
 
     exact = [each for each in catalog.values() if matches(each, str)]

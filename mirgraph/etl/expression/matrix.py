@@ -39,6 +39,8 @@ class Matrix:
     measure: str = ""
     """What the headings of the values call them: a key of `measures.MEASURES`."""
     platform: str = ""
+    base: float = 2
+    """Of the logarithm, if the values are logarithms."""
     lists_only_what_was_read: bool = False
     """If so, a feature that only other files have is 0 here, not missing."""
 

@@ -14,6 +14,8 @@ SCALES = ("linear", "log", "ct")
 _LOG = re.compile(r"(?<![a-z])log[ _-]?(2|10|arithm|.?transform|.?scale|\()|\bRMA\b|\bvst\b|z.?scores?", re.I)
 _CT = re.compile(r"(?:(?<![A-Za-z])|(?<=d)|(?<=elta))(C[tTq]|ct)(?![A-Za-z])")
 _LINEAR = re.compile(r"(?<![a-z])(rpm|cpm|tpm|fpkm|rpkm|rsem|counts?)(?![a-z])", re.I)
+_LOG10 = re.compile(r"(?<![a-z])log[ _-]?10(?!\d)", re.I)
+_LOG2 = re.compile(r"(?<![a-z])log[ _-]?2(?!\d)", re.I)
 MOST_LOG = 100
 """No logarithm or cycle number of a real measurement is larger."""
 MANY_FEATURES = 50
@@ -84,6 +86,12 @@ def decide_scale(matrix: Matrix, stated: str | None) -> tuple[str, str]:
         f"{path} does not say its scale, and its values ({span}) leave doubt. State it: --scale linear, "
         "--scale log, or --scale ct (cycles or delta Ct, where lower means more)."
     )
+
+
+def log_base(matrix: Matrix, stated: str | None) -> float:
+    """10 if the user or else the file says so, and otherwise 2."""
+    said = stated if stated and re.search(r"\d", stated) else matrix.declared
+    return 10 if _LOG10.search(said) and not _LOG2.search(said) else 2
 
 
 def drop_undetected(matrix: Matrix) -> None:

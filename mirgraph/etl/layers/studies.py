@@ -92,6 +92,7 @@ def to_study(datasets: Sequence[DataSet], library: Library, kinds: Sequence[str]
             _resolved(each, library)[0],
             each.details["scale"],
             each.details["unit"],
+            each.details.get("base", 2),
         )
         for each in datasets
         if each.details["kind"] in kinds

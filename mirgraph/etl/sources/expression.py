@@ -9,7 +9,7 @@ from mirgraph.errors import InputError
 from mirgraph.etl.expression.files import read_files, read_sheet
 from mirgraph.etl.expression.matrix import Matrix, combine
 from mirgraph.etl.expression.samples import align, assign_patients
-from mirgraph.etl.expression.scale import decide_scale, drop_undetected
+from mirgraph.etl.expression.scale import decide_scale, drop_undetected, log_base
 from mirgraph.etl.expression.sheets import apply_sheets
 from mirgraph.etl.expression.tcga import name_by_barcode
 from mirgraph.etl.layers.studies import STUDY_LAYER
@@ -72,6 +72,8 @@ def as_parsed(study: str, matrix: Matrix, scale: str, *, predicted: bool = False
     details = Details(
         group=study, kind=matrix.kind, scale=scale, unit=matrix.unit, title=matrix.title, predicted=predicted
     )
+    if scale == "log" and matrix.base != 2:
+        details["base"] = matrix.base
     needs = ("hgnc",) if matrix.kind == "gene" else ("mirbase", *["mirgenedb"] * needs_mirgenedb(matrix.rows["name"]))
     tables = matrix.tables() | {LEVELS: matrix.values}
     return Parsed(f"{study}/{matrix.kind}", matrix.paths, tables, matrix.accession, details, matrix.notes, needs)
@@ -94,10 +96,10 @@ def parse(
     apply_sheets(files.sheets + [read_sheet(path, sheet) for path in named_sheets], matrices)
     matrices[0].notes += [f"Left out: {error}" for error in files.skipped]
     name = clean(study or "") or _study_name(matrices)
-    scaled = [
-        (each, *decide_scale(each, given))
-        for each, given in zip(matrices, _stated_scales(scale, matrices), strict=True)
-    ]
+    scaled = []
+    for each, given in zip(matrices, _stated_scales(scale, matrices), strict=True):
+        each.base = log_base(each, given)
+        scaled.append((each, *decide_scale(each, given)))
     tables = {
         (group, kind): (_one_table(parts, patient), parts[0][1])
         for kind in sorted({matrix.kind for matrix in matrices}, reverse=True)

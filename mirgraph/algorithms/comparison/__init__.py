@@ -1,0 +1,1 @@
+"""Cases against controls, and what many such comparisons say together."""

@@ -1,0 +1,56 @@
+"""Read counts: which features have enough, and how large each library effectively is. Matrices are samples x features."""
+
+import numpy as np
+
+MILLION = 1e6
+FEWEST_READS, FEWEST_IN_ALL = 10, 15
+LARGE_GROUP, SHARE_BEYOND = 10, 0.7
+RATIO_TRIM, LEVEL_TRIM = 0.3, 0.05
+"""The shares that TMM cuts from each end of the log ratios, and of the mean levels."""
+
+
+def samples_needed(smallest_group: float) -> float:
+    """In how many samples a feature must be seen: a small group's worth, and less than a large one's."""
+    return min(smallest_group, LARGE_GROUP + (smallest_group - LARGE_GROUP) * SHARE_BEYOND)
+
+
+def well_counted(counts: np.ndarray, samples: float) -> np.ndarray:
+    """Flags the features with enough reads in so many samples (Chen, Lun and Smyth 2016, F1000Research 5:1438)."""
+    libraries = np.nansum(counts, axis=1)
+    seen = counts >= (FEWEST_READS * libraries / np.median(libraries))[:, None] * (1 - 1e-12)
+    return np.asarray((seen.sum(axis=0) >= samples) & (np.nansum(counts, 0) >= FEWEST_IN_ALL))
+
+
+def _inside(values: np.ndarray, trim: float) -> np.ndarray:
+    """Flags what is left of each row's finite values once both ends are cut. The others must be infinitely large."""
+    from scipy.stats import rankdata
+
+    count = np.isfinite(values).sum(axis=1, keepdims=True)
+    ranks, cut = rankdata(values, axis=1), np.floor(count * trim)
+    return np.asarray((ranks >= cut + 1) & (ranks <= count - cut))
+
+
+def tmm_libraries(counts: np.ndarray) -> np.ndarray:
+    """Library sizes, corrected for a few features that take most reads (Robinson and Oshlack 2010, Genome Biol 11:R25).
+
+    Each sample is compared with the one whose upper quartile is most typical, by a weighted, trimmed mean of log ratios.
+    """
+    counts = np.nan_to_num(counts)
+    libraries = counts.sum(axis=1, keepdims=True)
+    shares = counts / libraries
+    quartiles = np.quantile(shares, 0.75, axis=1)
+    typical = np.abs(quartiles - quartiles.mean()).argmin() if np.median(quartiles) else np.sqrt(counts).sum(1).argmax()
+    both = (counts > 0) & (counts[typical] > 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratios = np.where(both, np.log2(shares / shares[typical]), np.inf)
+        levels = np.where(both, np.log2(shares * shares[typical]), np.inf)
+        variances = (1 - shares) / counts
+        kept = both & _inside(ratios, RATIO_TRIM) & _inside(levels, LEVEL_TRIM)
+        weights = np.where(kept, 1 / (variances + variances[typical]), 0)
+        shifts = np.nan_to_num((weights * np.where(kept, ratios, 0)).sum(axis=1) / weights.sum(axis=1))
+    return np.asarray(libraries[:, 0] * 2 ** (shifts - shifts.mean()))
+
+
+def log_cpm(counts: np.ndarray, libraries: np.ndarray) -> np.ndarray:
+    """Log2 counts per million, with half a read added so that zero has a logarithm."""
+    return np.asarray(np.log2((counts + 0.5) / (libraries[:, None] + 1) * MILLION))
