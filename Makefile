@@ -9,7 +9,7 @@ demo: .venv/installed
 install: .venv/installed
 	@echo "Installed. Run: . .venv/bin/activate"
 
-test: .venv-test/installed
+test: .java_cache/neo4j.jsa
 	.venv-test/bin/python -m pytest -n 2 --dist loadgroup
 
 lint: .venv-test/installed
@@ -20,6 +20,9 @@ lint: .venv-test/installed
 
 benchmark: .venv-test/installed
 	.venv-test/bin/python -m benchmarks.commands
+
+.java_cache/neo4j.jsa: .venv-test/installed mirgraph/graph/server/jars.txt
+	.venv-test/bin/python -m tests.java
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -14,14 +14,15 @@ from mirgraph.etl.simulation.folder import write_folder
 from mirgraph.etl.simulation.world import World
 from mirgraph.graph.catalog import read_catalog
 from mirgraph.graph.runs import read_runs
+from mirgraph.graph.server import process
+from mirgraph.graph.server.config import neo4j_conf
 from mirgraph.graph.store import Graph
+from tests.java import KEEP_PLANS, java_options
 from tests.support import wipe
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 MARK_RESIDUE = Graph.mark_residue
-BRIEF_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
-"""Test servers live too briefly to gain from the optimising compiler, and their jars' checksums are verified."""
 RESTARTING = {"test_faults", "test_removal", "test_server"}
 """These run together, since a server that has just started is slow for whichever test comes next."""
 KEPT_SETTINGS = ("MIRGRAPH_TEST_", "MIRGRAPH_CACHE_DIR", "MIRGRAPH_MAVEN_URL")
@@ -53,7 +54,8 @@ def isolated(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("MIRGRAPH_HOME", str(tmp_path_factory.mktemp("unused")))
         patch.setenv("MIRGRAPH_OFFLINE", "1")
-        patch.setenv("JAVA_TOOL_OPTIONS", BRIEF_JAVA)
+        patch.setenv("JAVA_TOOL_OPTIONS", java_options())
+        patch.setattr(process, "neo4j_conf", lambda *ports: neo4j_conf(*ports) + KEEP_PLANS)
         patch.setenv("MIRGRAPH_DOWNLOAD_DIR", str(tmp_path_factory.mktemp("downloads")))
         # Rewriting a store takes a new server, so only the tests of it, which ask for `erasing`, wait for that.
         patch.setattr(Graph, "mark_residue", lambda graph, residue: None)

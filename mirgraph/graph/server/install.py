@@ -66,7 +66,10 @@ def _download(checksums: dict[str, str], folder: Path) -> None:
 
 
 def class_path(simulated: bool) -> list[Path]:
-    """All that the server needs. Neo4j serves the first `browser/` folder on it, so the jar is replaced by a copy."""
+    """All that the server needs. Neo4j serves the first `browser/` folder on it, so the jar is replaced by a copy.
+
+    The copy comes last, since Java can use an archive of classes only for jars that precede any folder.
+    """
     jars = fetch_jars()
     browser = next(jar for jar in jars if jar.name.startswith(BROWSER_JAR))
     guide = browser_guide(simulated)
@@ -80,4 +83,4 @@ def class_path(simulated: bool) -> list[Path]:
                 archive.extractall(draft, [name for name in archive.namelist() if name.startswith("browser/")])
             (draft / "browser/mirgraph.html").write_text(guide, encoding="utf-8")
             draft.rename(web)
-    return [web, *(jar for jar in jars if jar != browser)]
+    return [*(jar for jar in jars if jar != browser), web]
