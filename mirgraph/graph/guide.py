@@ -12,6 +12,7 @@ SCHEMA = """\
 (:MiRNA)-[:ASSOCIATED_WITH {sources, pmids}]->(:Disease)-[:IS_A]->(:Disease)
 (:MiRNA)-[:PREDICTED_ASSOC {method, score, rank, known_for}]->(:Disease)
 (:MiRNA)-[:CONFIRMED_FOR {sources}]->(:Disease)
+(:MiRNA)-[:PROGNOSTIC_IN {hazard_ratio, fdr, endpoint, context}]->(:Disease)
 (:MiRNA)-[:HAS_EVIDENCE]->(:Evidence {pmid, description})-[:SUPPORTS]->(:Disease)
 (:MiRNA)-[:IN_FAMILY]->(:Family)     (:MiRNA)-[:HAS_HAIRPIN]->(:Hairpin)
 (:MiRNA)-[:HAS_MATURE]->(:MatureMiRNA)-[:TARGETS {support, pmids}]->(:Gene {symbol})

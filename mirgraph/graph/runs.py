@@ -94,6 +94,8 @@ class Output:
     """The columns "start" and "end", which are node keys, and the properties. Further columns are stored too."""
     starts: Sequence[str] | None = None
     ends: Sequence[str] | None = None
+    having: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Further properties that the replaced edges must have, such as an endpoint."""
 
 
 def read_runs(client: Client) -> list[Run]:
@@ -119,7 +121,8 @@ def add_run(change: Change, run: Run, outputs: Sequence[Output], model: bytes | 
     having = {"method": [run.method], "context": [run.context or ""]}
     for output in outputs:
         edges = output.edges.assign(run_id=run.id, method=run.method, context=run.context)
-        change.set_edges(output.kind, edges, Scope(keys=output.starts, ends=output.ends, having=having))
+        scope = Scope(keys=output.starts, ends=output.ends, having={**having, **output.having})
+        change.set_edges(output.kind, edges, scope)
     everything = any(output.kind is PREDICTED_ASSOC and output.ends is None for output in outputs)
     earlier = [r for r in read_runs(change.graph) if (r.method, r.context) == (run.method, run.context) and r.diseases]
     for each in earlier:

@@ -275,6 +275,22 @@ PREDICTED_RISK = EdgeKind(
     colour=_PREDICTED,
     predicate="related_to",
 )
+PROGNOSTIC_IN = EdgeKind(
+    MIRNA,
+    "PROGNOSTIC_IN",
+    DISEASE,
+    dict(
+        **_RESULT,
+        **dict.fromkeys(["hazard_ratio", "low", "high", "p", "fdr"], REAL),
+        endpoint=TEXT,
+        feature=TEXT,
+        patients=INT,
+        events=INT,
+        adjusted_for=TEXTS,
+    ),
+    result=True,
+    colour="#882255",
+)
 PREDICTS = EdgeKind(GENE, "PREDICTS", MIRNA, dict(**_RESULT, importance=REAL), result=True)
 SIMILAR_TO = {
     kind: EdgeKind(
