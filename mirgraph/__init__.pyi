@@ -1,4 +1,8 @@
 from .api.common.names import resolve as resolve
+from .api.comparison.comparing import Comparison as Comparison
+from .api.comparison.comparing import characteristics as characteristics
+from .api.comparison.comparing import compare as compare
+from .api.comparison.comparing import comparisons as comparisons
 from .api.database.connection import connect as connect
 from .api.database.server import Status as Status
 from .api.database.server import browser_url as browser_url

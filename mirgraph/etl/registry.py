@@ -23,6 +23,7 @@ SOURCES = Registry(
         "tcga": "mirgraph.etl.sources.tcga:TCGA",
         "associations": "mirgraph.etl.sources.associations:ASSOCIATIONS",
         "expression": "mirgraph.etl.sources.expression:EXPRESSION",
+        "comparison": "mirgraph.etl.sources.comparison:COMPARISON",
         "patients": "mirgraph.etl.sources.patients:PATIENTS",
     },
 )

@@ -76,6 +76,8 @@ class Source:
     """The publisher's files for a release, or for the default one."""
     public: bool = True
     """Part of `etl load all`."""
+    required: tuple[str, ...] = ()
+    """Options that a load needs, and a dry run does not."""
 
     @property
     def options(self) -> dict[str, Option]:

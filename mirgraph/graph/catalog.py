@@ -38,6 +38,7 @@ class Details(TypedDict, total=False):
     material: str
     cases: int | None
     controls: int | None
+    patients: int | None
     sequenced: bool
     """Whether a comparison's levels are log2 reads per million."""
     study: str

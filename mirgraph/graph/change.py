@@ -45,6 +45,7 @@ class Change:
             else:
                 present = [frame for frame in frames.values() if frame is not None and len(frame)]
                 scope = Scope(parts=list(frames)) if kind.by_start else ALL
+                scope = Scope(end_parts=list(frames)) if kind.by_end else scope
                 self.set_edges(kind, pd.concat(present) if present else None, scope)
 
     def set_nodes(self, kind: NodeKind, parts: Mapping[str, pd.DataFrame | None], scope: Scope) -> None:
@@ -117,6 +118,7 @@ class Change:
 
         held = scan_edges(self.graph, kind, expressions, scope, convert, own=True) if kind.type in self.in_use else []
         held = held or [convert(wanted.select(keys)[:0], [[] for _ in expressions])]
+        keys += [kind.one_for_each] if kind.one_for_each in compared else []
         self._compare(kind, wanted, pa.concat_tables(held), keys, "_element", None if kind.result else compared)
 
     def add(self, action: Action, kind: Kind, rows: pa.Table) -> None:

@@ -10,7 +10,7 @@ KEYS = pa.large_string()
 
 
 def key_codes(*tables: pa.Table) -> np.ndarray:
-    """For each row of these tables of one or two keys, a number that sorts as its keys do."""
+    """For each row of these tables of up to three keys, a number that sorts as its keys do."""
     codes = np.zeros(sum(map(len, tables)), np.int64)
     for columns in zip(*(table.columns for table in tables), strict=True):
         coded = [column.dictionary_encode().combine_chunks() for column in columns]

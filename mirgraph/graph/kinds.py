@@ -63,6 +63,10 @@ class EdgeKind:
     properties: dict[str, pa.DataType] = field(default_factory=dict)
     by_start: bool = False
     """Belongs to the part of its start node. Otherwise one part makes all edges of the kind."""
+    by_end: bool = False
+    """Belongs to the part of its end node."""
+    one_for_each: str | None = None
+    """A property of which a pair has an edge for each value."""
     result: bool = False
     """Written by a run. Columns beyond `properties` are stored too."""
     colour: str | None = None

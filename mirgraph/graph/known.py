@@ -56,6 +56,10 @@ class Record:
             read_nodes(client, DISEASE, "name").set_index("key")["name"] if names is None else names,
         )
 
+    @property
+    def hierarchy(self) -> pd.DataFrame:
+        return self.parents.set_axis(["child", "parent"], axis=1)
+
     def known(self) -> pd.DataFrame:
         """The pairs that are known for the disease or for a narrower one."""
         rows = self.associations.merge(_ancestors(self.associations["end"], self.parents))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from mirgraph.graph.blobs import blob_keys
@@ -55,7 +56,12 @@ def _from_1(graph: "Graph") -> None:
         graph.mark_residue(Residue.BEFORE_DUMP)
 
 
-STEPS: dict[int, Callable[["Graph"], None]] = {1: _from_1}
+def _from_2(graph: "Graph") -> None:
+    """Version 2 kept atlases by gene only. Their stored tables have the arms, which only a loader can link."""
+    resolve_name("mirgraph.etl.layers.atlas:add_arms")(graph)
+
+
+STEPS: dict[int, Callable[["Graph"], None]] = {1: _from_1, 2: _from_2}
 
 
 def migrate(graph: "Graph", version: int) -> None:

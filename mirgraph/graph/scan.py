@@ -32,6 +32,7 @@ class Scope:
     ends: Sequence[str] | None = None
     having: Mapping[str, Sequence[object]] = field(default_factory=dict)
     """Allowed values of edge properties; "" stands for none."""
+    end_parts: Sequence[str] | None = None
 
     def conditions(self, variable: str) -> str:
         conditions = [f"{variable}.{KEY} IN $keys" if self.keys is not None else f"{variable}.{KEY} IS NOT NULL"]
@@ -122,8 +123,11 @@ def scan_edges(
     conditions = [f"coalesce(r.{quoted(name)}, '') IN $having_{name}" for name in scope.having]
     if own and kind.properties:
         conditions.append(f"r.{quoted(next(iter(kind.properties)))} IS NOT NULL")
-    backwards = scope.ends is not None and scope.keys is None
-    sides = [("start", kind.start, Scope(scope.parts, scope.keys)), ("end", kind.end, Scope(keys=scope.ends))]
+    backwards = (scope.ends is not None or scope.end_parts is not None) and scope.keys is None
+    sides = [
+        ("start", kind.start, Scope(scope.parts, scope.keys)),
+        ("end", kind.end, Scope(scope.end_parts, scope.ends)),
+    ]
     (near, anchor, anchors), (far, other, others) = sides[::-1] if backwards else sides
     far_ends = _FarEnds(client, other, others)
     columns = "".join(f", [r IN edges | {each}]" for each in expressions)

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from mirgraph.graph.kinds import EdgeKind, Look, NodeKind
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 KEY, PART = "mirgraph_key", "mirgraph_part"
 EXTRA = "extra"
 
@@ -87,7 +87,13 @@ EVIDENCE = NodeKind(
     title="pmid",
     look=Look("#BBBBBB", 35),
 )
-ATLAS = NodeKind("Atlas", "name", dict(name=TEXT, samples=TEXTS), public=True, look=Look("#882255", 65))
+ATLAS = NodeKind(
+    "Atlas",
+    "name",
+    dict(name=TEXT, samples=TEXTS, tissues=TEXTS, materials=TEXTS),
+    public=True,
+    look=Look("#882255", 65),
+)
 GENE = NodeKind(
     "Gene",
     "id",
@@ -162,6 +168,23 @@ VISIT = NodeKind(
     title="number",
     look=Look("#E8C1D7", 25),
 )
+COMPARISON = NodeKind(
+    "Comparison",
+    "name",
+    dict(
+        name=TEXT,
+        material=TEXT,
+        cases=INT,
+        controls=INT,
+        patients=INT,
+        study=TEXT,
+        method=TEXT,
+        sequenced=FLAG,
+        samples=INTS,
+        weights=REALS,
+    ),
+    look=Look("#44AA99", 65),
+)
 RUN = NodeKind(
     "Run",
     "id",
@@ -219,6 +242,7 @@ HAS_EVIDENCE = EdgeKind(MIRNA, "HAS_EVIDENCE", EVIDENCE)
 FAMILY_HAS_EVIDENCE = EdgeKind(FAMILY, "HAS_EVIDENCE", EVIDENCE)
 SUPPORTS = EdgeKind(EVIDENCE, "SUPPORTS", DISEASE)
 PROFILES = EdgeKind(ATLAS, "PROFILES", MIRNA, dict(values=REALS))
+PROFILES_ARM = EdgeKind(ATLAS, "PROFILES_ARM", MATURE, dict(rpm=REALS))
 GO_IS_A = EdgeKind(GO_TERM, "IS_A", GO_TERM, predicate="subclass_of", source="go")
 PART_OF = EdgeKind(GO_TERM, "PART_OF", GO_TERM, predicate="part_of", source="go")
 ANNOTATED_WITH = EdgeKind(GENE, "ANNOTATED_WITH", GO_TERM, dict(evidence=TEXTS), predicate="related_to", source="goa")
@@ -254,6 +278,17 @@ MEASURES = {
     for owner in (STUDY, COHORT)
     for level in MIRNA_LEVELS
 }
+CHANGED_IN = EdgeKind(
+    MIRNA,
+    "CHANGED_IN",
+    COMPARISON,
+    dict(feature=TEXT, arm=TEXT, log2_fold_change=REAL, se=REAL, p=REAL, fdr=REAL, level=REAL),
+    by_end=True,
+    one_for_each="feature",
+    colour="#44AA99",
+)
+ABOUT = EdgeKind(COMPARISON, "ABOUT", DISEASE, by_start=True)
+OF_STUDY = {owner: EdgeKind(COMPARISON, "OF_STUDY", owner, by_start=True) for owner in (STUDY, COHORT)}
 
 _RESULT = dict(run_id=TEXT, method=TEXT, context=TEXT)
 _PREDICTED = "#E69F00"

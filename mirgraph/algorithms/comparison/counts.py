@@ -1,4 +1,4 @@
-"""Read counts: which features have enough, and how large each library effectively is. Matrices are samples x features."""
+"""Read counts, as samples x features: which features have enough, and how large each library effectively is."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def _inside(values: np.ndarray, trim: float) -> np.ndarray:
 def tmm_libraries(counts: np.ndarray) -> np.ndarray:
     """Library sizes, corrected for a few features that take most reads (Robinson and Oshlack 2010, Genome Biol 11:R25).
 
-    Each sample is compared with the one whose upper quartile is most typical, by a weighted, trimmed mean of log ratios.
+    Each sample is compared with the one whose upper quartile is most typical, by a trimmed mean of log ratios.
     """
     counts = np.nan_to_num(counts)
     libraries = counts.sum(axis=1, keepdims=True)

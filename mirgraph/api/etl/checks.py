@@ -1,6 +1,6 @@
 """The refusals that keep a wrong file from taking the place of a good one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import pandas as pd
@@ -15,7 +15,7 @@ REMEDY = "Nothing was loaded. If you mean that, add --replace."
 KEEP_BOTH = {
     "expression": "give it another --study, or load all the files in one command",
     "patients": "give it another --cohort, or load all the files in one command",
-    "associations": "give it another --name",
+    **dict.fromkeys(["associations", "comparison"], "give it another --name"),
     "mirtarbase": "give it a --release of its own",
     **dict.fromkeys(["atlas", "mapping", "pathways"], "rename the file"),
 }
@@ -31,14 +31,28 @@ class Addition(NamedTuple):
 
 
 def check_is_a_version(addition: Addition, old: DataSet, stored: Library) -> None:
-    if addition.asked or set(old.file_checksums) <= set(addition.earlier):
+    if addition.asked or (set(old.file_checksums) <= set(addition.earlier) and "origin" not in old.details):
         return
+    if old.source == "comparison":
+        # Any two result tables list much the same miRNAs, so their rows cannot tell a version from another study.
+        raise InputError(f"There is a comparison {old.name!r} already. {REMEDY} To keep both, {KEEP_BOTH[old.source]}.")
     if lost := loss(old, stored, addition.tables.__getitem__):
         both = f" To keep both, {KEEP_BOTH[old.source]}." if old.source in KEEP_BOTH else ""
         raise InputError(
             f"{', '.join(addition.dataset.files)} would replace {old.id}, which came from another file "
             f"({', '.join(old.files[:3]) or 'a prediction'}) and would lose {lost}. {REMEDY}{both}"
         )
+
+
+def check_studies_apart(catalog: Mapping[str, DataSet]) -> None:
+    """A study has one table of each kind, whichever sources they are of."""
+    seen: dict[str, DataSet] = {}
+    for each in (each for each in catalog.values() if each.is_study):
+        if (other := seen.setdefault(each.name, each)) is not each:
+            raise InputError(
+                f"{other.id} and {each.id} would be one study. Nothing was loaded. Give your own study another "
+                f"--study, or first run `mirgraph etl remove {other.id}`."
+            )
 
 
 def check_usable(addition: Addition, ledger: Ledger, old: DataSet | None) -> None:

@@ -1,13 +1,14 @@
 """Putting data sets into the graph and taking them out, together with all that follows from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import pandas as pd
 import pyarrow as pa
 
-from mirgraph.api.etl.checks import Addition, check_is_a_version, check_usable
+from mirgraph.api.etl.checks import Addition, check_is_a_version, check_studies_apart, check_usable
+from mirgraph.api.etl.following import with_comparisons
 from mirgraph.api.etl.report import COUNTS, Account, Report, listing, report_path
 from mirgraph.etl.build import Part, affected_parts
 from mirgraph.etl.library import Library
@@ -42,9 +43,13 @@ class Plan:
     parts: dict[str, dict[Kind, pd.DataFrame | None]] = field(default_factory=dict)
     statuses: list[tuple[DataSet, str]] = field(default_factory=list)
     accounts: dict[str, Account] = field(default_factory=dict)
+    added: Sequence[Addition] = ()
+    removed: Sequence[DataSet] = ()
+    """Both include the comparisons that follow from what was asked for."""
+    notes: list[str] = field(default_factory=list)
 
     def report(self) -> Report:
-        report = Report(listing(self.statuses))
+        report = Report(listing(self.statuses), notes=list(self.notes))
         for key in (dataset.id for dataset, _ in self.statuses if dataset.id in self.accounts):
             report.rejected[key] = self.accounts[key].rejected
             if summary := self.accounts[key].summary():
@@ -67,22 +72,30 @@ def _earlier_items(part: Part, changed: set[str], stored: Library) -> dict[NodeK
     return {kind: tables[kind].select_dtypes("str") for kind in kinds if len(tables.get(kind, ()))}
 
 
+def _after(before: Mapping[str, DataSet], added: Sequence[Addition], removed: Sequence[DataSet]) -> dict[str, DataSet]:
+    gone = {each.id for each in removed}
+    catalog = {key: each for key, each in before.items() if key not in gone}
+    catalog |= {each.dataset.id: each.dataset for each in added}
+    check_studies_apart(catalog)
+    return catalog
+
+
 def _plan(
     graph: Graph | None,
     before: Mapping[str, DataSet],
     added: Sequence[Addition],
     removed: Sequence[DataSet] = (),
     *,
-    rebuild: bool = False,
+    rebuild: Collection[str] = (),
 ) -> Plan:
+    added, removed, notes = with_comparisons(_library(graph, _after(before, added, removed), added), added, removed)
     fresh, gone = {each.dataset.id: each for each in added}, {each.id for each in removed}
-    catalog = {key: each for key, each in before.items() if key not in gone}
-    catalog |= {key: each.dataset for key, each in fresh.items()}
-    plan = Plan(catalog, statuses=[(each, "removed") for each in removed])
+    catalog = _after(before, added, removed)
+    plan = Plan(catalog, statuses=[(each, "removed") for each in removed], added=added, removed=removed, notes=notes)
     stored, library = _library(graph, before), _library(graph, catalog, added)
     for key in fresh.keys() & before.keys():
         check_is_a_version(fresh[key], before[key], stored)
-    changed = [*removed, *(each for key, each in catalog.items() if rebuild or key in fresh)]
+    changed = [*removed, *(each for key, each in catalog.items() if each.source in rebuild or key in fresh)]
     names = remapped(stored, library) if any(each.source == "mapping" for each in changed) else None
     for part in affected_parts(catalog, changed):
         owner = lookups_owner(part.name)
@@ -141,7 +154,9 @@ def _record_after(graph: Graph, plan: Plan) -> Record | None:
 
 
 def _holds_people(dataset: DataSet) -> bool:
-    return any(isinstance(kind, NodeKind) and kind.person for kind in get_source(dataset.source).layer.kinds)
+    """Those of a public source need no erasing."""
+    source = get_source(dataset.source)
+    return not source.public and any(isinstance(kind, NodeKind) and kind.person for kind in source.layer.kinds)
 
 
 def _derived(graph: Graph, removed: Sequence[DataSet], shrunk: Sequence[DataSet]) -> list[Run]:
@@ -155,13 +170,14 @@ def _derived(graph: Graph, removed: Sequence[DataSet], shrunk: Sequence[DataSet]
 
 
 def store(
-    graph: Graph, added: Sequence[Addition] = (), removed: Sequence[DataSet] = (), *, rebuild: bool = False
+    graph: Graph, added: Sequence[Addition] = (), removed: Sequence[DataSet] = (), *, rebuild: Collection[str] = ()
 ) -> Report:
-    """Add or replace data sets and remove others, in one change."""
+    """Add or replace data sets, remove others, and link those of the sources in `rebuild` anew, in one change."""
     added = [Addition(*each) for each in added]
     with graph.writing():
         before = read_catalog(graph)
         plan = _plan(graph, before, added, removed, rebuild=rebuild)
+        added, removed = plan.added, plan.removed
         plan.parts |= {stored_part(each.id): {STORED: None} for each in removed}
         plan.parts |= {stored_part(d.id): {STORED: table_nodes(stored_part(d.id), tables)} for d, tables, *_ in added}
         plan.parts["catalog"] = {DATASET: pd.DataFrame([dataset.node() for dataset in plan.catalog.values()])}
@@ -175,8 +191,8 @@ def store(
         pa.default_memory_pool().release_unused()
 
         replaced = [each.dataset for each in added if each.dataset.id in before and _holds_people(each.dataset)]
-        people_go = any(change.rows("delete", kind) for kind in node_kinds() if kind.person) or any(
-            map(_holds_people, removed)
+        people_go = any(map(_holds_people, removed)) or (
+            bool(replaced) and any(change.rows("delete", kind) for kind in node_kinds() if kind.person)
         )
         derived = _derived(graph, removed, replaced if people_go else [])
         remove_runs(change, derived)
@@ -204,7 +220,7 @@ def store(
 
 def rebuild(graph: Graph) -> Report:
     """Link all stored rows anew. This puts back what was deleted by hand, and applies a later release's rules."""
-    return store(graph, rebuild=True)
+    return store(graph, rebuild=SOURCES.names())
 
 
 def sources(graph: Graph) -> pd.DataFrame:

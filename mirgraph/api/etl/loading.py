@@ -155,6 +155,8 @@ def load(
     options = {name: value for name, value in options.items() if value is not None}
     alone = source.lower() != "all"
     if alone:
+        if lacking := [name for name in get_source(source).required if not (dry_run or options.get(name))]:
+            raise InputError(f"{source} needs {' and '.join(f'--{name}' for name in lacking)}, except with --dry-run.")
         requests = [gathering.one(get_source(source), files, options, encoding=encoding, columns=several(column))]
     elif several(files) or options or encoding or column:
         raise InputError("`all` takes no files or options. Set MIRGRAPH_DATA_DIR to a folder with a folder a source.")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from mirgraph.api.etl.datasets import store
 from mirgraph.api.etl.report import Report, listing
 from mirgraph.errors import InputError
+from mirgraph.etl.registry import SOURCES
 from mirgraph.graph.abandoning import abandoning
 from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.erasing import erase_if_due
@@ -50,7 +51,7 @@ def abandon(graph: Graph) -> Report:
     with abandoning(graph) as undone:
         if undone is None:
             return Report(listing([]), notes=["No change is left half done, so there is nothing to abandon."])
-        report = store(graph, removed=[*undone.datasets, *undone.studies], rebuild=True)
+        report = store(graph, removed=[*undone.datasets, *undone.studies], rebuild=SOURCES.names())
     report.notes += [f"{each.id} was partly overwritten, and is removed. Load it again." for each in undone.studies]
     if undone.methods:
         report.notes.append(f"The predictions of {', '.join(undone.methods)} were partly overwritten, and are removed.")

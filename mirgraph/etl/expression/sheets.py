@@ -116,7 +116,7 @@ def _described(grid: Grid, places: list[int], rows: Matches) -> dict[str, dict[s
     return described
 
 
-def _apply(grid: Grid, matrices: Sequence[Matrix]) -> bool:
+def apply_sheet(grid: Grid, matrices: Sequence[Matrix]) -> bool:
     """Give samples the characteristics of their rows. False if the sheet names none of them."""
     roles, names = Roles(grid.path, grid.header, [ID, CLINICAL, *UNUSED], {SAMPLE: ID}), _names(matrices)
     if (found := _key_column(grid, roles, names)) is None:
@@ -150,7 +150,7 @@ def _apply(grid: Grid, matrices: Sequence[Matrix]) -> bool:
 
 def apply_sheets(grids: Sequence[Grid], matrices: Sequence[Matrix]) -> None:
     """A sheet of patients may need another that says whose each sample is, so the order does not matter."""
-    waiting = [grid for grid in grids if not _apply(grid, matrices)]
+    waiting = [grid for grid in grids if not apply_sheet(grid, matrices)]
     if waiting and len(waiting) < len(grids):
         apply_sheets(waiting, matrices)
     elif waiting:

@@ -1,4 +1,4 @@
-"""Tissue expression profiles: miRmine, or any table of miRNAs and tissues."""
+"""Tissue expression profiles: miRmine, the microRNAome, miRNATissueAtlas2, or any table of miRNAs and tissues."""
 
 from pathlib import Path
 
@@ -7,29 +7,52 @@ import pandas as pd
 from mirgraph.errors import InputError
 from mirgraph.etl.expression.plain import read_plain
 from mirgraph.etl.expression.scale import decide_scale, drop_undetected
+from mirgraph.etl.expression.sheets import apply_sheet
 from mirgraph.etl.layers.atlas import ATLAS_LAYER
+from mirgraph.etl.names.tissues import HEADINGS
+from mirgraph.etl.reading.grid import Grid
 from mirgraph.etl.reading.streams import stem
 from mirgraph.etl.reading.table import read_grid
 from mirgraph.etl.source import DecimalMark, Download, Parsed, Scale, Sheet, Source, releases
+from mirgraph.graph.catalog import Details
 
 FEWEST_TISSUES = 3
 
 
+def _is_sheet(grid: Grid) -> bool:
+    return bool(HEADINGS.keys() & set(grid.keys))
+
+
 def parse(paths: list[Path], *, scale: Scale = None, sheet: Sheet = None, decimal: DecimalMark = None) -> list[Parsed]:
-    parsed = []
-    for path in paths:
-        matrix = read_plain(read_grid(path, sheet), decimal=decimal)
-        if matrix is None or matrix.kind != "mirna" or len(matrix.samples) < FEWEST_TISSUES:
+    matrices, sheets = [], []
+    for grid in (read_grid(path, sheet) for path in paths):
+        matrix = read_plain(grid, decimal=decimal)
+        if matrix is None and _is_sheet(grid):
+            sheets.append(grid)
+        elif matrix is None or matrix.kind != "mirna" or len(matrix.samples) < FEWEST_TISSUES:
             raise InputError(
-                f"{path} is not a tissue atlas: it needs miRNA names, and their levels in {FEWEST_TISSUES} or more "
-                "tissues. Check that it is the right file for this source."
+                f"{grid.path} is not a tissue atlas: it needs miRNA names, and their levels in {FEWEST_TISSUES} or "
+                "more tissues. Check that it is the right file for this source."
             )
+        else:
+            matrices.append(matrix)
+    if not matrices:
+        raise InputError(f"{paths[0]} describes samples, but has no levels. Load it together with its atlas.")
+    for grid in sheets:
+        if not (described := [matrix for matrix in matrices if apply_sheet(grid, [matrix])]):
+            matrices[0].notes.append(f"{grid.path.name} names no sample of these atlases, and was not used.")
+        for matrix in described or matrices[:1]:
+            matrix.paths.append(grid.path)
+
+    parsed = []
+    for matrix in matrices:
         chosen, why = decide_scale(matrix, scale)
         if chosen == "ct":
             drop_undetected(matrix)
         notes = [*matrix.notes, f"Scale: {chosen}, {why}."]
         tables = matrix.tables() | {"values": pd.DataFrame({"value": matrix.values.sort_index().to_numpy().ravel()})}
-        parsed.append(Parsed(stem(path), [path], tables, details={"scale": chosen}, notes=notes))
+        details = Details(scale=chosen, unit=matrix.unit)
+        parsed.append(Parsed(stem(matrix.paths[0]), matrix.paths, tables, details=details, notes=notes))
     return parsed
 
 
