@@ -10,7 +10,7 @@ install: .venv/installed
 	@echo "Installed. Run: . .venv/bin/activate"
 
 test: .java_cache/neo4j.jsa
-	.venv-test/bin/python -m pytest -n 2 --dist loadgroup
+	OMP_NUM_THREADS=1 .venv-test/bin/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv-test/installed
 	.venv-test/bin/ruff check .

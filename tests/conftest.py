@@ -23,18 +23,29 @@ from tests.support import wipe
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 MARK_RESIDUE = Graph.mark_residue
-RESTARTING = {"test_faults", "test_removal", "test_server"}
-"""These run together, since a server that has just started is slow for whichever test comes next."""
 KEPT_SETTINGS = ("MIRGRAPH_TEST_", "MIRGRAPH_CACHE_DIR", "MIRGRAPH_MAVEN_URL")
+LONG_GROUPS = ["small", "cooling", "real", "test_install", "test_external"]
+"""Workers take these first, so that short groups even out the end."""
+
+
+def _group(item):
+    """The tests of a group share a worker, so that each graph is loaded, and its statements are planned, once."""
+    if item.get_closest_marker("cools_server"):
+        return "cooling"
+    if "real" in item.fixturenames:
+        return "real"
+    return "small" if "small_server" in item.fixturenames else item.path.stem
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests of the real graph share a worker, which loads it once. In a file, tests of one graph are adjacent."""
-    items.sort(key=lambda item: (item.path, "simulated" in item.fixturenames, "graph" in item.fixturenames))
+    def order(item):
+        place = LONG_GROUPS.index(_group(item)) if _group(item) in LONG_GROUPS else len(LONG_GROUPS)
+        return place, "graph" in item.fixturenames, item.path
+
+    items.sort(key=order)
     for item in items:
-        group = "restarting" if item.path.stem in RESTARTING else item.path.stem
-        item.add_marker(pytest.mark.xdist_group("real" if "real" in item.fixturenames else group))
+        item.add_marker(pytest.mark.xdist_group(_group(item)))
 
 
 def pytest_sessionfinish(session):
@@ -105,7 +116,13 @@ def small_server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def real_server(tmp_path_factory):
-    yield from _server("real", tmp_path_factory)
+    for graph in _server("real", tmp_path_factory):
+        # As for users: a million edges repay the optimising compiler, and need plans that follow the graph's growth.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("JAVA_TOOL_OPTIONS", java_options(brief=False))
+            patch.setattr(process, "neo4j_conf", neo4j_conf)
+            graph.server.start()
+        yield graph
 
 
 @pytest.fixture

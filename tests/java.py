@@ -18,10 +18,9 @@ from mirgraph.graph.server.install import class_path
 from mirgraph.graph.server.system import argument_file
 
 ARCHIVE = Path(__file__).parent.parent / ".java_cache" / "neo4j.jsa"
+QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m"]
+"""The optimising compiler would not repay its work. Without it, Java leaves too little room for compiled code."""
 OPTIONS = [
-    # The optimising compiler would not repay its work. Without it, Java leaves too little room for compiled code.
-    "-XX:TieredStopAtLevel=1",
-    "-XX:ReservedCodeCacheSize=240m",
     # The jars' checksums are verified.
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
@@ -33,16 +32,16 @@ LONGEST_LINE = 4096
 """Java lists some lambdas in longer lines than it can read."""
 
 
-def java_options():
+def java_options(brief=True):
     """The value of JAVA_TOOL_OPTIONS. Java ignores an archive that is missing, or of other jars."""
-    return " ".join([*OPTIONS, f'-XX:SharedArchiveFile="{ARCHIVE}"'])
+    return " ".join([*(QUICK_COMPILER if brief else []), *OPTIONS, f'-XX:SharedArchiveFile="{ARCHIVE}"'])
 
 
 def write_archive(folder):
     """Archive the classes that a server uses to start, load and score."""
     listed = folder / "classes"
     graph = mirgraph.connect(folder / "home")
-    os.environ["JAVA_TOOL_OPTIONS"] = " ".join([*OPTIONS, f'-XX:DumpLoadedClassList="{listed}"'])
+    os.environ["JAVA_TOOL_OPTIONS"] = " ".join([*QUICK_COMPILER, *OPTIONS, f'-XX:DumpLoadedClassList="{listed}"'])
     try:
         mirgraph.load(graph, "hmdd", data_dir=write_folder(folder / "example", World()))
         mirgraph.score(graph, "degree")

@@ -53,6 +53,7 @@ def test_users_properties_outlive_loads_and_runs_and_a_dropped_column_does_not(s
     assert found == [(51, None), (None, None)]
 
 
+@pytest.mark.cools_server
 def test_a_removed_cohort_is_in_no_file_and_no_dump_and_all_else_is_as_it_was(simulated, cohort, erasing, tmp_path):
     own = """MATCH (g:Gene {symbol: 'SIMG1'})
         CREATE (n:`odd ``label\\u005Cu0060`:Mine {day: date('2020-01-02'), where: point({x: 1, y: 2}), none: []}),
@@ -85,6 +86,7 @@ def test_a_removed_patient_that_a_users_edge_holds_keeps_no_name(simulated, coho
 
 
 @pytest.mark.parametrize("command", ["load", "score"])
+@pytest.mark.cools_server
 def test_a_change_that_the_server_refuses_halfway_can_be_abandoned(command, simulated, tmp_path, cli, monkeypatch):
     """A constraint of the user's refuses the change for good, as a cap on the graph's size does."""
     monkeypatch.setattr(store, "ONE_TRANSACTION", 0)

@@ -82,6 +82,7 @@ def test_a_mapping_relinks_only_what_uses_its_names_and_reads_no_values(simulate
 
 
 @pytest.mark.parametrize("refused", ["name", "mirna_values"])
+@pytest.mark.cools_server
 def test_an_abandoned_version_never_leaves_a_mix_of_values(simulated, load, monkeypatch, refused):
     """A constraint of the user's refuses either a new sample, or the last of the new values."""
     table, _ = load(np.eye(3))

@@ -91,6 +91,7 @@ def test_killing_the_client_leaves_the_old_graph_or_the_new(action, simulated):
     [("load", "commit"), ("score", "applying")],
     indirect=["action"],
 )
+@pytest.mark.cools_server
 def test_killing_the_server_leaves_the_old_graph_or_the_new(action, when, simulated, cli, monkeypatch):
     words, is_new = action
     original, calls, process = steps.Step.statement, [], simulated.server.process()
@@ -112,6 +113,7 @@ def test_killing_the_server_leaves_the_old_graph_or_the_new(action, when, simula
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux's prlimit")
 @pytest.mark.parametrize("action", ["load"], indirect=True)
+@pytest.mark.cools_server
 def test_a_full_disk_is_explained_and_loses_nothing(action, simulated, cli):
     words, is_new = action
     server, unlimited = simulated.server.process(), psutil.RLIM_INFINITY

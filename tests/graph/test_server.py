@@ -60,6 +60,7 @@ def test_status_and_browser_say_where_the_server_is_but_not_its_password(simulat
     assert browser.out.strip() == status["browser"] and simulated.server.password not in browser.out + browser.err
 
 
+@pytest.mark.cools_server
 def test_a_dump_restores_exactly_and_a_damaged_one_is_refused(simulated, cli, tmp_path):
     mirgraph.score(simulated, "degree", top=3)
     before, dump = snapshot(simulated), tmp_path / "graph.dump"
@@ -91,6 +92,7 @@ def test_restore_asks_before_it_replaces_a_graph(simulated):
     assert run.returncode == 1 and "Replace the whole graph" in run.stderr
 
 
+@pytest.mark.cools_server
 def test_a_graph_and_dump_of_format_version_1_open_whole(graph):
     mirgraph.restore(graph, Path(__file__).with_name("simulated_v1.dump"))
     levels = graph.rows("MATCH (s:Sample) RETURN s.gene_values ORDER BY s.name")
