@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,8 +16,19 @@ def check_destination(path: str | Path) -> Path:
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file name.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file. Give a file name.")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"Cannot write {path}: the folder {path.parent} is missing or read-only. Choose another.")
+    return path
+
+
+def check_folder(path: str | Path) -> Path:
+    """Refuse a folder that can neither be written to nor be made."""
+    path = Path(path)
+    nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write to {path}: {nearest} is a file, or read-only. Choose another folder.")
     return path
 
 
@@ -32,21 +43,29 @@ def check_page_path(path: str | Path) -> Path:
     return path
 
 
-def distinct_paths(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    """Refuse outputs that cannot be written, or that would overwrite an input or each other."""
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if check_destination(path).resolve() in taken:
+def distinct_paths(outputs: Iterable[Path], inputs: Sequence[str | Path]) -> None:
+    """Refuse outputs that would overwrite each other, an input, or a file in a folder that is an input."""
+    taken = set()
+    for path in outputs:
+        folders = [each for each in inputs if isinstance(each, Path) and path.is_file()]
+        is_input = any(_same(path, each) for each in inputs) or any(_same(path.parent, each) for each in folders)
+        if is_input or path.resolve() in taken:
             raise InputError(f"{path} is also another file of this command, and would be overwritten. Rename it.")
         taken.add(path.resolve())
+
+
+def _same(path: Path, other: str | Path) -> bool:
+    """Also by a link, or in other letter case where the disk ignores it. `other` may be any text."""
+    try:
+        return path.samefile(Path(other).expanduser())
+    except (OSError, ValueError, RuntimeError):
+        return False
 
 
 @contextmanager
 def replacing(path: str | Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` on success. Only its owner can read a `private` file."""
     path = check_destination(path)
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file. Give a file name.")
     draft = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         draft.touch(mode=0o600 if private else 0o666, exist_ok=False)

@@ -8,7 +8,7 @@ import typer
 import mirgraph
 from mirgraph.cli.output import Format, FormatOption, OutOption, note, show
 from mirgraph.errors import InputError
-from mirgraph.files import PAGE_SUFFIXES, check_page_path, distinct_paths
+from mirgraph.files import PAGE_SUFFIXES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,11 +51,8 @@ def compare(
     out: OutOption = None,
 ) -> None:
     """Which miRNAs differ between cases and controls? The result is kept as measured evidence for `shortlist`."""
-    from mirgraph.reports.tables import check_table_path
-
     if out is not None and out.suffix.lower() in PAGE_SUFFIXES and report is None:
         out, report = None, out
-    distinct_paths([out and check_table_path(out), report and check_page_path(report)], [])
     with mirgraph.connect() as graph:
         if by is None:
             if case or control:

@@ -7,7 +7,6 @@ import typer
 
 import mirgraph
 from mirgraph.cli.output import Format, FormatOption, OutOption, given_names, note, show
-from mirgraph.files import check_page_path, distinct_paths
 
 app = typer.Typer()
 PREVIEW = 10
@@ -55,13 +54,7 @@ def enrich(
     """Which families, diseases, tissues, pathways and GO terms a list of miRNAs or genes is enriched in."""
     from mirgraph.etl.reading.table import read_names
     from mirgraph.reports.set_tables import readable
-    from mirgraph.reports.tables import check_table_path
 
-    if out is not None:
-        check_table_path(out)
-    distinct_paths(
-        [out, plot and check_page_path(plot)], [file, measured, *(gmt or []), Path(background) if background else None]
-    )
     among: list[str] | int | None = None
     if background is not None:
         digits = background.replace(",", "")

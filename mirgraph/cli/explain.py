@@ -52,10 +52,7 @@ def explain(
 ) -> None:
     """Why a pair scores as it does: the kinds of evidence, and the strongest paths with PMIDs and Cypher."""
     from mirgraph.api.methods.explaining import explain
-    from mirgraph.reports.tables import check_table_path
 
-    if out is not None:
-        check_table_path(out)
     with mirgraph.connect() as graph:
         found = explain(graph, mirna, disease, limit=count_or_all(paths, "--paths"))
     if format is Format.table and out is None:

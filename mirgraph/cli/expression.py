@@ -19,7 +19,6 @@ from mirgraph.cli.output import (
     show,
 )
 from mirgraph.errors import InputError
-from mirgraph.files import check_page_path, distinct_paths
 
 app, expression = typer.Typer(), typer.Typer(no_args_is_help=True)
 app.add_typer(expression, name="expression", help="Predict miRNA profiles from gene expression (miRbiom).")
@@ -45,9 +44,7 @@ def train(
 ) -> None:
     """Train a model for each miRNA, validate it on held-out samples, and write its predictors as PREDICTS."""
     from mirgraph.api.expression.training import train_expression
-    from mirgraph.reports.tables import check_table_path
 
-    distinct_paths([out, metrics and check_table_path(metrics)], [network, Path(predictors)])
     with mirgraph.connect() as graph:
         model = train_expression(
             graph,
@@ -87,11 +84,9 @@ def predict(
         predict_expression,
         store_profiles,
     )
-    from mirgraph.reports.tables import check_table_path
 
     if bool(files) == bool(study):
         raise InputError("Give either a table of gene expression, or --study.")
-    distinct_paths([out and check_table_path(out), report and check_page_path(report)], [model, *(files or [])])
     trained = load_expression_model(model)
     with mirgraph.connect() as graph:
         genes = files or mirgraph.read_study(graph, str(study))
@@ -124,9 +119,7 @@ def benchmark(
 ) -> None:
     """Compare predicted with measured profiles: RMSE, RMAPE, accuracy, r, and with --report the line plot."""
     from mirgraph.api.expression.benchmark import benchmark_expression
-    from mirgraph.reports.tables import check_table_path
 
-    distinct_paths([out and check_table_path(out), report and check_page_path(report)], [predicted, measured])
     with mirgraph.connect() as graph:
         result = benchmark_expression(
             graph, predicted, measured, study=study, floor=floor, decimal=decimal, include_training=include_training

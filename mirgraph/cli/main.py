@@ -12,13 +12,15 @@ from typing import Annotated
 import typer
 
 from mirgraph import cli
+from mirgraph.cli.guard import guard_commands
 from mirgraph.cli.output import note
 from mirgraph.errors import MirgraphError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _module in pkgutil.iter_modules(cli.__path__):
-    if _module.name not in ("main", "output", "source_options"):
+    if _module.name not in ("main", "guard", "output", "source_options", "status_line"):
         app.add_typer(importlib.import_module(f"{cli.__name__}.{_module.name}").app)
+guard_commands(app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -52,10 +52,6 @@ def score(
     format: FormatOption = Format.table,
 ) -> None:
     """Score unknown miRNA-disease pairs, and write them as PREDICTED_ASSOC."""
-    from mirgraph.reports.tables import check_table_path
-
-    if out is not None:
-        check_table_path(out)
     panel = dict(cohort=cohort, outcome=outcome, case_below=case_below, case_above=case_above)
     with mirgraph.connect() as graph:
         scored = mirgraph.score(

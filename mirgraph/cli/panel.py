@@ -19,7 +19,7 @@ from mirgraph.cli.output import (
     show,
 )
 from mirgraph.errors import InputError
-from mirgraph.files import check_page_path, distinct_paths
+from mirgraph.files import check_page_path
 
 if TYPE_CHECKING:
     from mirgraph.algorithms.panel.panel import Panel
@@ -58,7 +58,6 @@ def fit(
     from mirgraph.api.panel.fitting import fit_panel
     from mirgraph.api.panel.saved import panel_report, save_panel
 
-    distinct_paths([out, report and check_page_path(report)], [])
     options = dict(case=case, force=force, exclude=exclude, allow=allow, external=external, keep=keep)
     given = {name: tuple(value) if isinstance(value, list) else value for name, value in options.items() if value}
     with mirgraph.connect() as graph:
@@ -116,11 +115,10 @@ def predict(
 ) -> None:
     """Score new patients. Those on another scale, or with most of the panel missing, get no call."""
     from mirgraph.api.panel.saved import predict_cohort, predict_panel
-    from mirgraph.reports.tables import check_table_path, write_table
+    from mirgraph.reports.tables import write_table
 
     if bool(files) == bool(cohort):
         raise InputError("Give either a table of patients, or --cohort.")
-    distinct_paths([out and check_table_path(out)], [saved, *(files or [])])
     with mirgraph.connect() as graph:
         fitted = _open(graph, saved, trained_on, "--panel FILE, or --trained-on COHORT")
         if files:
@@ -155,7 +153,7 @@ def report(
     """Write a panel's report: one HTML file that needs no network."""
     from mirgraph.api.panel.saved import panel_report, validate_panel
 
-    distinct_paths([check_page_path(out)], [saved])
+    check_page_path(out)
     with mirgraph.connect() as graph:
         fitted = _open(graph, saved, cohort, "its file, or --cohort COHORT")
         if external:

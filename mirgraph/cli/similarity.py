@@ -8,7 +8,6 @@ import typer
 import mirgraph
 from mirgraph.cli.output import Format, FormatOption, OutOption, given_names, show
 from mirgraph.errors import InputError
-from mirgraph.files import distinct_paths
 
 app = typer.Typer()
 MEASURES = (
@@ -30,12 +29,8 @@ def similar(
     format: FormatOption = Format.table,
 ) -> None:
     """The miRNAs, diseases or genes nearest to a given one, by each measure."""
-    from mirgraph.reports.tables import check_table_path
-
     if everything and (names or file):
         raise InputError("Give either names or --all.")
-    if out is not None:
-        distinct_paths([check_table_path(out)], [file])
     with mirgraph.connect() as graph:
         asked = None if everything else given_names(names, file)
         table = mirgraph.similar(graph, asked, kind=kind, measures=measure or (), top=top, write=write)

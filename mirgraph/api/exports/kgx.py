@@ -11,7 +11,7 @@ from pyarrow import csv
 
 from mirgraph.errors import InputError
 from mirgraph.etl.layer import mapped
-from mirgraph.files import replacing
+from mirgraph.files import check_folder, replacing
 from mirgraph.graph import schema
 from mirgraph.graph.exports import exported_edges, exported_nodes
 from mirgraph.graph.kinds import EdgeKind, NodeKind, edge_kinds, node_kinds
@@ -97,8 +97,7 @@ def _append(edges: pd.DataFrame, stream: BinaryIO) -> None:
 @reads
 def export_kgx(graph: Graph, folder: str | Path, *, patients: bool = False) -> Path:
     """Write `nodes.tsv` and `edges.tsv` into `folder`. Predictions have the knowledge level "prediction"."""
-    folder = Path(folder)
-
+    folder = check_folder(folder)
     nodes = {kind: _nodes(graph, kind) for kind in node_kinds() if kind.category and (kind.public or patients)}
     if not any(map(len, nodes.values())):
         raise InputError("The graph is empty. Run `mirgraph etl load hmdd`.")
