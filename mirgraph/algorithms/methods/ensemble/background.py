@@ -129,7 +129,7 @@ class DiseaseFacts:
 
     related: np.ndarray
     """The cosine of two diseases' sets of ancestors, in which rare ancestors weigh most."""
-    broader: np.ndarray
+    broader: sparse.csr_array
     """For each disease its ancestors, halved at each step up."""
 
     @classmethod
@@ -146,7 +146,7 @@ class DiseaseFacts:
         lengths = np.sqrt(weighted.sum(axis=1))
         related = (weighted @ lineage.T).toarray() / np.outer(lengths, lengths)
         broader = incidence(steps[0], steps[1], diseases, diseases, steps[2].to_numpy()).toarray()
-        return cls(others(related), others(broader))
+        return cls(others(related), sparse.csr_array(others(broader)))
 
 
 @dataclass(frozen=True, eq=False)

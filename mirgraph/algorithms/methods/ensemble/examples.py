@@ -109,7 +109,7 @@ def _sample(record: Record, mask: Mask, cold: bool, seed: tuple[int, int]) -> li
         features = cold_features(s, diseases[rows]) if cold else warm_features(s, rows)
         cells = chosen[rows]
         group = seed[1] * record.shape[0] + np.searchsorted(np.unique(record.row), diseases[rows])[cells.nonzero()[0]]
-        x = table(features, cells.shape, cells)
+        x = table(features, cells.shape, cells.nonzero())
         parts.append(Examples(list(features), x, hidden[rows][cells], offset[rows][cells], group))
     return parts
 

@@ -64,6 +64,9 @@ def _features(block: Block, order: tuple[str, ...]) -> Features:
     return {name: found[name] for name in sorted(found, key=order.index)}
 
 
-def table(features: Features, shape: tuple[int, int], cells: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """Cells x features, for the flagged `cells` of a matrix of this `shape`, or for all."""
-    return np.array([np.broadcast_to(values, shape)[cells].ravel() for values in features.values()], np.float32).T
+def table(features: Features, shape: tuple[int, int], cells: tuple[np.ndarray, ...] | None = None) -> np.ndarray:
+    """Cells x features, for the `cells` (rows, columns) of a matrix of this `shape`, or for all."""
+    x = np.empty((len(features), *(shape if cells is None else cells[0].shape)), np.float32)
+    for column, values in zip(x, features.values(), strict=True):
+        column[:] = values if cells is None else np.broadcast_to(values, shape)[cells]
+    return x.reshape(len(features), -1).T

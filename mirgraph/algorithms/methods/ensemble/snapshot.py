@@ -1,7 +1,8 @@
 """The record of associations as it stands, or with a part hidden, and the matrices that several features share."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import reduce
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ from scipy import linalg, sparse
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.methods.ensemble.background import DiseaseFacts, MiRNAFacts, TargetFacts, closeness, others
 from mirgraph.algorithms.methods.ensemble.smoothing import Smoothed, smooth_record
+from mirgraph.algorithms.methods.ensemble.threads import once
 
+Matrix = TypeVar("Matrix", np.ndarray, sparse.csr_array)
 # Added to each count, so that a miRNA with no pair or paper still has a chance.
 UNSEEN = 0.3
 # Strengths need only come near the degrees: the models learn what is left.
@@ -63,6 +66,27 @@ def shrunk_cosines(products: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return others(products * scale * scale[:, None])
 
 
+@once
+def _ontology_kernel(facts: DiseaseFacts) -> np.ndarray:
+    return np.asarray(RELATED * facts.related + LINEAGE * (facts.broader + facts.broader.T))
+
+
+def deviation(expected: np.ndarray) -> np.ndarray:
+    """What a cell's residual is divided by."""
+    return np.asarray(np.sqrt(expected * (1 - expected) + VARIANCE_FLOOR))
+
+
+class Sizes(NamedTuple):
+    """Fame expects the same of all diseases with one degree. Degrees are few, so products with this are cheap."""
+
+    place: np.ndarray
+    """Each disease's row of `expected`."""
+    members: sparse.csr_array
+    """The same, as flags: diseases x degrees."""
+    expected: np.ndarray
+    """Degrees x miRNAs."""
+
+
 @dataclass(frozen=True, eq=False)
 class Mask:
     visible: np.ndarray
@@ -87,15 +111,20 @@ class Snapshot:
 
         self.known = np.zeros((len(self.rows), len(self.columns)), dtype=np.float32)
         self.known[self.row, self.column] = 1
-        self.links = sparse.csr_array(self.known)
+        self.links = self._cells(np.ones(len(self.row))).sign()
         self.disease_degree, self.mirna_degree = self.known.sum(axis=1), self.known.sum(axis=0)
         self.pairs = float(self.links.nnz)
 
-    def towards(self, matrix: np.ndarray, diseases: np.ndarray) -> np.ndarray:
-        """The part of a diseases x diseases matrix that leads from the record's `diseases` to the snapshot's."""
-        return matrix[diseases].take(self.rows, axis=1)
+    def _cells(self, values: np.ndarray) -> sparse.csr_array:
+        """For each pair, the sum of its entries' `values`."""
+        return sparse.csr_array((values, (self.row, self.column)), self.known.shape).astype(np.float32)
 
-    @cached_property
+    def towards(self, matrix: Matrix, diseases: np.ndarray) -> Matrix:
+        """The part of a diseases x diseases matrix that leads from the record's `diseases` to the snapshot's."""
+        return matrix[diseases][:, self.rows] if sparse.issparse(matrix) else matrix[diseases].take(self.rows, axis=1)
+
+    @property
+    @once
     def strengths(self) -> tuple[np.ndarray, np.ndarray]:
         """A strength for each disease and miRNA, whose products, as odds, give back both sides' degrees."""
         (rows, row, row_counts), (columns, column, column_counts) = (
@@ -108,36 +137,51 @@ class Snapshot:
             b = columns / (row_counts @ (a[:, None] / (1 + np.outer(a, b))))
         return a[row].astype(np.float32), b[column].astype(np.float32)
 
-    @cached_property
+    @property
+    @once
+    def sizes(self) -> Sizes:
+        diseases, mirnas = self.strengths
+        distinct, place = np.unique(diseases, return_inverse=True)
+        odds = np.outer(distinct, mirnas)
+        members = sparse.csr_array((np.ones(len(place), np.float32), (np.arange(len(place)), place)))
+        return Sizes(place, members, odds / (1 + odds))
+
+    @property
+    @once
     def expected(self) -> np.ndarray:
         """What the degrees alone expect of each cell."""
-        odds = np.outer(*self.strengths)
-        return np.asarray(odds / (1 + odds))
+        return np.asarray(self.sizes.expected[self.sizes.place])
 
-    @cached_property
+    @property
+    @once
     def excess(self) -> np.ndarray:
         """Pearson's residuals against `expected`: what is left of the record once fame is taken out."""
-        return np.asarray((self.known - self.expected) / np.sqrt(self.expected * (1 - self.expected) + VARIANCE_FLOOR))
+        return np.asarray((self.known - self.expected) / deviation(self.sizes.expected)[self.sizes.place])
 
-    @cached_property
+    @property
+    @once
     def together(self) -> np.ndarray:
         """How many diseases each two miRNAs share."""
         return others(self.links.T @ self.known)
 
-    @cached_property
+    @property
+    @once
     def covariance(self) -> np.ndarray:
         return np.asarray(self.excess.T @ self.excess)
 
-    @cached_property
+    @property
+    @once
     def mirna_cosine(self) -> np.ndarray:
         return shrunk_cosines(self.together, self.mirna_degree + 1)
 
-    @cached_property
+    @property
+    @once
     def mirna_agreement(self) -> np.ndarray:
         """The correlation of miRNAs' residuals, shrunk where there are few."""
         return shrunk_cosines(self.covariance, np.diag(self.covariance) + AGREEMENT_PRIOR)
 
-    @cached_property
+    @property
+    @once
     def precision(self) -> np.ndarray:
         """EASE's weights (Steck 2019) on the residuals, with kinship and co-expression as a prior covariance."""
         facts = self.mirnas
@@ -149,12 +193,14 @@ class Snapshot:
         inverse = linalg.inv(system + EASE_RIDGE * np.eye(len(system), dtype=np.float32), check_finite=False)
         return others(-inverse / np.diag(inverse))
 
-    @cached_property
+    @property
+    @once
     def disease_agreement(self) -> np.ndarray:
         products = self.excess @ self.excess.T
         return np.asarray(np.maximum(shrunk_cosines(products, np.diag(products) + AGREEMENT_PRIOR), 0))
 
-    @cached_property
+    @property
+    @once
     def mirna_kernels(self) -> dict[str, np.ndarray]:
         """For each kind of evidence, the prior covariance of two miRNAs' log-odds in one disease."""
         facts = self.mirnas
@@ -167,33 +213,36 @@ class Snapshot:
         }
 
     def ontology_kernel(self, diseases: np.ndarray) -> np.ndarray:
-        facts = self.record.diseases
-        lineage = self.towards(facts.broader, diseases) + self.towards(facts.broader.T, diseases)
-        return np.asarray(RELATED * self.towards(facts.related, diseases) + LINEAGE * lineage)
+        return self.towards(_ontology_kernel(self.record.diseases), diseases)
 
-    @cached_property
+    @property
+    @once
     def disease_kernels(self) -> dict[str, np.ndarray]:
         return {
             "diseases": self.ontology_kernel(self.rows),
             "patterns": DISEASE_AGREEMENT * np.square(self.disease_agreement),
         }
 
-    @cached_property
+    @property
+    @once
     def smoothed(self) -> Smoothed:
-        mirnas, diseases = (np.add.reduce([*each.values()]) for each in (self.mirna_kernels, self.disease_kernels))
+        mirnas, diseases = (reduce(np.add, each.values()) for each in (self.mirna_kernels, self.disease_kernels))
         return smooth_record(self.known, np.outer(*self.strengths), mirnas, diseases)
 
-    @cached_property
+    @property
+    @once
     def _papers(self) -> tuple[np.ndarray, np.ndarray]:
         return np.unique(self.pmid, return_inverse=True, return_counts=True)[1:]
 
-    @cached_property
+    @property
+    @once
     def paper_size(self) -> np.ndarray:
         """For each entry, how many pairs its paper reports. An undated entry stands alone."""
         paper, sizes = self._papers
         return np.where(self.pmid > 0, sizes[paper], 1)
 
-    @cached_property
+    @property
+    @once
     def age(self) -> np.ndarray:
         """For each entry, the share of entries that are newer. Undated ones count as the oldest."""
         paper, sizes = self._papers
@@ -210,14 +259,14 @@ class Snapshot:
         weights = np.exp(-self.age / memory) / self.paper_size
         return np.log(np.bincount(owner, weights / weights.sum(), size) + UNSEEN / self.pairs, dtype=np.float32)
 
-    @cached_property
-    def support(self) -> np.ndarray:
+    @property
+    @once
+    def support(self) -> sparse.csr_array:
         """The log of each pair's number of papers, in which a paper that lists many pairs counts for less."""
-        papers = np.zeros(self.known.shape)
-        np.add.at(papers, (self.row, self.column), self.paper_size**-0.5)
-        return np.log1p(papers, dtype=np.float32)
+        return self._cells(self.paper_size**-0.5).log1p()
 
-    @cached_property
+    @property
+    @once
     def targets(self) -> sparse.csr_array:
         """miRNAs x genes: the number of papers. One that reports a hidden pair is hidden too."""
         facts, mask = self.record.targets, self.mask

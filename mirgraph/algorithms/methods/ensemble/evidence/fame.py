@@ -5,6 +5,7 @@ import numpy as np
 from mirgraph.algorithms.methods.ensemble.background import closeness
 from mirgraph.algorithms.methods.ensemble.evidence.block import DEGREE_PRIOR, Block, Features, log_lift
 from mirgraph.algorithms.methods.ensemble.snapshot import Snapshot
+from mirgraph.algorithms.methods.ensemble.threads import once
 
 # The log of a small disease's share of all pairs. Every miRNA counts as known for one such disease.
 SMALL_DISEASE = -5
@@ -41,6 +42,7 @@ def fame(block: Block) -> Features:
     }
 
 
+@once
 def _of_mirnas(s: Snapshot) -> Features:
     degree = s.mirna_degree
     features = {
@@ -57,6 +59,7 @@ def _of_mirnas(s: Snapshot) -> Features:
     return features
 
 
+@once
 def _of_targets(s: Snapshot) -> Features:
     """Work on a miRNA's targets is attention that the associations may not show yet."""
     if not len(s.record.targets.gene):
@@ -69,13 +72,20 @@ def _of_targets(s: Snapshot) -> Features:
     }
 
 
+@once
+def _mirna_fame(s: Snapshot) -> tuple[np.ndarray, np.ndarray]:
+    """The log of each miRNA's share of pairs, and how near each two are in it."""
+    fame = np.log((s.mirna_degree + 1) / s.pairs)
+    return fame, closeness(fame, EQUAL_FAME_WIDTH)
+
+
 def _of_diseases(block: Block) -> Features:
     """The disease's own size, and whether it is known for famous or for obscure miRNAs."""
     s, degree = block.snapshot, block.degree
-    mirna_fame = np.log((s.mirna_degree + 1) / s.pairs)
-    members_fame = block.known @ mirna_fame[:, None] / degree
+    mirna_fame, equals = _mirna_fame(s)
+    members_fame = block.links @ mirna_fame[:, None] / degree
     # Good and Turing's estimate of how often this disease's next miRNA is an obscure one.
-    rare = block.known @ np.maximum(s.mirna_degree, 1)[:, None] ** OBSCURE_POWER
+    rare = block.links @ np.maximum(s.mirna_degree, 1)[:, None] ** OBSCURE_POWER
     obscure = np.log((rare + OBSCURE_PRIOR) / (degree + 1))
     return {
         "prior": np.log(block.expected),
@@ -84,7 +94,7 @@ def _of_diseases(block: Block) -> Features:
         "disease members": members_fame,
         "gap": mirna_fame - members_fame,
         "obscure": obscure * (np.log(s.mirna_degree + 1) - FAMOUS),
-        "equals": block.lift(closeness(mirna_fame, EQUAL_FAME_WIDTH), 1),
+        "equals": block.lift(equals, 1),
         "peers": block.surprise @ s.mirna_kernels["fame"],
     }
 

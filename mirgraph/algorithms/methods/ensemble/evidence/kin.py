@@ -1,8 +1,11 @@
 """Family and cluster members."""
 
 import numpy as np
+from scipy import sparse
 
 from mirgraph.algorithms.methods.ensemble.evidence.block import Block, Features
+from mirgraph.algorithms.methods.ensemble.snapshot import Snapshot
+from mirgraph.algorithms.methods.ensemble.threads import once
 
 # A shared seed, family, cluster or name is enough to be a relative. A like sequence alone is not.
 RELATIVE = 0.35
@@ -24,15 +27,13 @@ def kin(block: Block) -> Features:
     """
     if block.cold:
         return {}
-    s, known, expected = block.snapshot, block.known, block.expected
-    facts, degree = s.mirnas, s.mirna_degree
-    relatives = (facts.kinship > RELATIVE).astype(np.float32)
-    shared = s.together + SHARED_PRIOR * np.minimum(facts.kinship, 1)
-    companions = (shared / (degree[:, None] + degree - s.together + UNION_PRIOR) * relatives) ** 2
-    present, missing = known @ companions, (1 - known) @ companions
-    trusted = facts.kinship * np.maximum(s.mirna_agreement + BASE_TRUST, 0)
+    s, known, expected = block.snapshot, block.links, block.expected
+    facts, (relatives, companions, trusted) = s.mirnas, _kernels(s)
+    present = (known @ companions).toarray()
+    missing = np.maximum(companions.sum(axis=0) - present, 0).astype(np.float32)
+    present = present.astype(np.float32)
     # Some diseases are reported a family at a time, and others one miRNA at a time.
-    with_relatives = ((known @ relatives > 0) * known).sum(axis=1, keepdims=True) / (block.degree + 1)
+    with_relatives = ((known @ relatives).sign() * known).sum(axis=1)[:, None] / (block.degree + 1)
     votes = block.surprise @ s.mirna_kernels["kin"]
     family, cluster = block.lift(facts.family), block.lift(facts.cluster)
     return {
@@ -42,11 +43,25 @@ def kin(block: Block) -> Features:
         "companions": np.log((present + COMPANION_PRIOR * expected) / (missing + COMPANION_PRIOR * (1 - expected))),
         "companions missing": np.sqrt(missing),
         # Relatives that fame expects of the disease, and that it lacks.
-        "missed": ((1 - known) * expected) @ trusted,
+        "missed": block.votes(trusted, known=lambda p: -p, every=lambda p: p),
         "share with relatives": with_relatives,
-        "trusted": block.excess @ trusted * with_relatives,
+        "trusted": block.excess_votes(trusted) * with_relatives,
         "family": family,
         "cluster": cluster,
         "namesakes": block.lift(facts.namesake),
         "by size": (family + cluster) * (np.log(block.degree + 1) - NEUTRAL_SIZE),
     }
+
+
+@once
+def _kernels(s: Snapshot) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
+    """miRNAs x miRNAs: the flags of relatives, the weights of companions, and kinship by the trust that it has earned.
+
+    Companions are in double precision, so that their sum less those present is 0 where none is missing.
+    """
+    kinship, degree = s.mirnas.kinship, s.mirna_degree
+    a, b = pairs = np.nonzero(kinship > RELATIVE)
+    shared = s.together[pairs] + SHARED_PRIOR * np.minimum(kinship[pairs], 1)
+    weights = (shared / (degree[a] + degree[b] - s.together[pairs] + UNION_PRIOR)) ** 2
+    companions = sparse.csr_array((weights.astype(float), pairs), kinship.shape)
+    return companions.sign().astype(np.float32), companions, kinship * np.maximum(s.mirna_agreement + BASE_TRUST, 0)

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from mirgraph.algorithms.methods.ensemble.evidence.block import Block, Features, log_lift
-from mirgraph.algorithms.methods.ensemble.snapshot import shrunk_cosines
+from mirgraph.algorithms.methods.ensemble.snapshot import Snapshot, shrunk_cosines
+from mirgraph.algorithms.methods.ensemble.threads import once
 
 # One hit adds well under 1, after its confidence and its gene's weight. These bring it to the scale of a count.
 HIT_SCALE, HIT_PRIOR = 3, 0.1
@@ -20,13 +21,23 @@ def targets(block: Block) -> Features:
     s = block.snapshot
     if not len(s.record.targets.gene):
         return {}
-    flags = s.targets.sign()
-    counts = flags.sum(axis=1)
-    weighted = flags @ sparse.diags_array((flags.sum(axis=0) + 1) ** -0.5)
-    hits = (s.record.targets.disease_genes[block.diseases] @ weighted.T).toarray()
+    counts, weighted = _weighted(s)
+    hits = (s.record.targets.disease_genes[block.diseases] @ weighted.T).astype(np.float32).toarray()
     expected = hits.sum(axis=1, keepdims=True) * counts / max(counts.sum(), 1)
     features = {"disease genes": np.log1p(HIT_SCALE * hits), "lift": log_lift(hits, expected, HIT_PRIOR)}
     if not block.cold:
-        products = (weighted @ weighted.T).toarray()
-        features["shared"] = block.surprise @ shrunk_cosines(products, weighted.power(2).sum(axis=1) + TARGETS_PRIOR)
+        features["shared"] = block.surprise @ _likeness(s)
     return features
+
+
+@once
+def _weighted(s: Snapshot) -> tuple[np.ndarray, sparse.csr_array]:
+    """Each miRNA's number of targets, and their weights: miRNAs x genes."""
+    flags = s.targets.sign()
+    return flags.sum(axis=1), flags @ sparse.diags_array((flags.sum(axis=0) + 1) ** -0.5)
+
+
+@once
+def _likeness(s: Snapshot) -> np.ndarray:
+    weighted = _weighted(s)[1]
+    return shrunk_cosines((weighted @ weighted.T).toarray(), weighted.power(2).sum(axis=1) + TARGETS_PRIOR)
