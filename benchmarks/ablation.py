@@ -18,10 +18,11 @@ from benchmarks.association_sets import CUTS, read_tests
 from benchmarks.common import real_graph
 from mirgraph.algorithms.evaluation.metrics import figures, place
 from mirgraph.algorithms.evaluation.splits import by_time, cold, kfold, mark
-from mirgraph.algorithms.methods.ensemble.examples import disease_masks, make_examples
+from mirgraph.algorithms.methods.ensemble.examples import as_examples
 from mirgraph.algorithms.methods.ensemble.features import KINDS, cold_features, warm_features
-from mirgraph.algorithms.methods.ensemble.method import DISEASE_MASKS, Ensemble
-from mirgraph.algorithms.methods.ensemble.model import PRIOR, train_scorer
+from mirgraph.algorithms.methods.ensemble.lessons import sample_lessons
+from mirgraph.algorithms.methods.ensemble.method import Ensemble
+from mirgraph.algorithms.methods.ensemble.model import PRIOR
 from mirgraph.algorithms.methods.ensemble.snapshot import Record, Snapshot
 
 SHOWN = ["aupr", "local_auc"]
@@ -38,22 +39,21 @@ class InnerSplit:
         whole = Snapshot(record)
         if is_cold:
             rows = train.diseases.get_indexer(fold.diseases)
-            lessons = [(1.0, disease_masks(record, DISEASE_MASKS, np.random.default_rng(seed)), True)]
-            self.features = cold_features(whole, rows)
+            lessons, self.features = [self.method.cold_lesson(record)], cold_features(whole, rows)
         else:
             rows, lessons = whole.rows, self.method.warm_lessons(record, [])
             self.features = warm_features(whole, np.arange(len(rows)))
-        self.lessons = [(share, make_examples(record, masks, seed, cold=is_cold)) for share, masks, _ in lessons]
+        samples = sample_lessons(record, lessons, seed)
+        self.lessons = [(each.share, as_examples(own)) for each, own in zip(lessons, samples, strict=True)]
         self.test, self.unknown = mark(train, fold.test)[rows], ~mark(train, knowledge.associations)[rows]
 
     def without(self, dropped=()):
-        settings = {name: getattr(self.method, name) for name in ("rounds", "depth", "eta", "seed")}
         scores = np.zeros(self.test.shape)
         for share, examples in self.lessons:
             # The prior is every model's starting point, and so cannot be left out.
             kept = [name for name in examples.names if name == PRIOR or name not in dropped]
             fewer = replace(examples, names=kept, x=examples.x[:, np.isin(examples.names, kept)])
-            scores += share * train_scorer(fewer, **settings).score(self.features, scores.shape)[0]
+            scores += share * self.method.train(fewer).score(self.features, scores.shape)[0]
         return figures(place(scores, self.test, self.unknown))[SHOWN]
 
 

@@ -47,6 +47,24 @@ def write_associations(folder: Path) -> Path:
     return folder / "alldata.tsv"
 
 
+def write_more_associations(
+    path: Path, diseases: list[str], mirnas: list[str], known: pd.DataFrame, rows: int = 57_000
+) -> Path:
+    """Later papers, which with the `known` pairs span as many names as HMDD v4: 2,900 diseases x 1,750 miRNAs.
+
+    Each new name gets a row. The other rows draw their names by a long-tailed fame, the known names first.
+    """
+    rng, columns = np.random.default_rng(0), {}
+    for column, names, count in (("disease", diseases, 2900), ("mirna", mirnas, 1750)):
+        famous = known[column].value_counts().index
+        new = rng.permutation(sorted(set(names) - set(famous)))[: count - len(famous)]
+        fame = 1 / np.arange(10, count + 10)
+        drawn = rng.choice([*famous, *new], rows - len(new), p=fame / fame.sum())
+        columns[column] = rng.permutation([*new, *drawn])
+    pd.DataFrame({**columns, "pmid": rng.integers(30_000_000, 37_000_000, rows)}).to_csv(path, sep="\t", index=False)
+    return path
+
+
 def write_patients(cohort: Path, path: Path, times: int = TIMES) -> Path:
     """Copies of a cohort's patients under new ids, with noise of half a standard deviation on each miRNA."""
     table = pd.concat([pd.read_csv(cohort)] * times, ignore_index=True)

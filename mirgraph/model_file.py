@@ -65,7 +65,7 @@ def model_bytes(model: T, kind: ModelKind[T]) -> bytes:
                     np.save(member, value, allow_pickle=False)
                 return {"array": name}
             if isinstance(value, np.ndarray):
-                return {"text": [None if pd.isna(cell) else cell for cell in value.tolist()]}
+                return {"text": pd.array(value, object).to_numpy(na_value=None).tolist()}
             if isinstance(value, dict):
                 return {"mapping": {key: encode(part) for key, part in value.items()}}
             if isinstance(value, list | tuple):

@@ -2,17 +2,25 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.tables import TABLES
 from mirgraph.errors import InputError, MethodError
 
 T = TypeVar("T")
+
+
+class Earlier(NamedTuple):
+    """Scores from the papers up to a PMID: the diseases x the miRNAs that were known by then."""
+
+    cut: int
+    scores: pd.DataFrame
 
 
 @dataclass
@@ -31,6 +39,8 @@ class Fit:
     """What the user should know, such as a missing input."""
     model: bytes | None = None
     """Kept with the run, for explanations."""
+    earlier: Callable[[], Earlier] | None = None
+    """If the method can tell cheaply how it would have scored in the past, `score` keeps a test of that."""
 
 
 @dataclass(frozen=True, kw_only=True)

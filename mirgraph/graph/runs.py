@@ -24,6 +24,7 @@ from mirgraph.graph.schema import (
     EdgeKind,
     quoted,
 )
+from mirgraph.graph.stored_tables import read_kept_table, table_nodes
 
 PART = "runs"
 
@@ -115,6 +116,16 @@ def read_runs(client: Client) -> list[Run]:
 def read_model(client: Client, run: Run) -> bytes:
     """The model that a run kept; empty if it kept none, or if later runs have replaced all its predictions."""
     return read_blob(client, _model_part(run), "model")
+
+
+def read_test(client: Client, run: Run) -> pd.DataFrame | None:
+    """The held-out pairs that a run kept. They last as long as its model."""
+    return read_kept_table(client, _model_part(run), "test")
+
+
+def add_test(change: Change, run: Run, pairs: pd.DataFrame) -> None:
+    nodes = table_nodes(_model_part(run), {"test": pairs})
+    change.set_nodes(STORED, {_model_part(run): nodes}, Scope(keys=nodes["key"].tolist()))
 
 
 def add_run(change: Change, run: Run, outputs: Sequence[Output], model: bytes | None) -> None:

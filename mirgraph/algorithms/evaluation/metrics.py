@@ -17,7 +17,7 @@ def _counts(pool: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return len(pool) - high, high - low
 
 
-def _in_top(k: int, ahead: np.ndarray, level: np.ndarray) -> np.ndarray:
+def in_top(k: int, ahead: np.ndarray, level: np.ndarray) -> np.ndarray:
     """The chance of standing in the first `k` places, if ties are broken at random."""
     return np.asarray(np.clip((k - ahead) / level, 0, 1))
 
@@ -82,9 +82,9 @@ def place(scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, k: int = 20
                 "global_auc": 1 - (wrong_above + wrong_tied / 2) / len(pool),
                 "aupr": right / (right + wrong_above + wrong_tied),
                 "local_auc": 1 - beaten_by / rivals,
-                "precision_at_k": _in_top(k, ahead, level),
+                "precision_at_k": in_top(k, ahead, level),
                 "recall_at_k": (beaten_by < k).astype(float),
-                "recall_in_top_k": _in_top(k, ahead, level),
+                "recall_in_top_k": in_top(k, ahead, level),
                 "ahead": ahead,
                 "level": level,
                 "slots": np.minimum(k, rivals + fellows) / fellows,
@@ -138,7 +138,7 @@ def roc_curve(auc: pd.Series) -> tuple[np.ndarray, np.ndarray]:
 def recall_curve(placed: pd.DataFrame, longest: int) -> tuple[np.ndarray, np.ndarray]:
     """Each length of list up to `longest`, and the share of the held-out pairs that such lists hold."""
     lengths, ahead, level = np.arange(1, longest + 1), placed["ahead"].to_numpy(), placed["level"].to_numpy()
-    return lengths, np.array([_in_top(length, ahead, level).mean() for length in lengths.tolist()])
+    return lengths, np.array([in_top(length, ahead, level).mean() for length in lengths.tolist()])
 
 
 def precision_curve(placed: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -133,7 +133,7 @@ def _fit_now(graph: Graph, mirna: str, disease: str, known: set[str]) -> Account
     from mirgraph.api.common.workers import workers
     from mirgraph.api.runs.inputs import read_inputs
 
-    log.info("No stored model fits this pair, so one is being fitted. After `mirgraph score`, this takes seconds.")
+    log.info("No stored model fits this pair, so one is being fitted.")
     knowledge = read_inputs(graph, Ensemble.uses, diseases=[disease], target_detail=Ensemble.target_detail).knowledge
     fold = Fold("", pd.DataFrame({"mirna": [mirna], "disease": [disease]}), (disease,))
     with workers():

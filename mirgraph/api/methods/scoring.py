@@ -12,6 +12,7 @@ from mirgraph.algorithms.method import Fit
 from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS, make_method
 from mirgraph.api.common.arguments import several
 from mirgraph.api.common.workers import workers
+from mirgraph.api.runs.held_out import keep_test, start_test
 from mirgraph.api.runs.inputs import read_inputs
 from mirgraph.api.runs.records import PANEL_METHOD, Scored, record_run
 from mirgraph.errors import InputError, MethodError
@@ -19,6 +20,7 @@ from mirgraph.graph.known import Record
 from mirgraph.graph.runs import Output
 from mirgraph.graph.schema import PREDICTED_ASSOC
 from mirgraph.graph.store import Graph, reads
+from mirgraph.progress import stage
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +101,7 @@ def score(
     tables, detail = [*scorer.needs, *scorer.uses], scorer.target_detail
     inputs = read_inputs(graph, tables, diseases=diseases, study=study, datasets=datasets, target_detail=detail)
     knowledge = inputs.knowledge
-    with workers():
+    with workers(), stage(f"Fitting {scorer.name}"):
         fit = scorer.fit(knowledge)
     for note in filter(None, [*fit.notes, scorer.reading]):
         log.info("%s", note)
@@ -114,6 +116,7 @@ def score(
             raise MethodError(message)
         log.warning("%s", message)
 
+    test = None if dry_run else start_test(knowledge, fit)
     candidates = np.ones(fit.scores.shape, bool) & knowledge.diseases.isin(covered)[:, None]
     if fit.covered is not None:
         candidates &= fit.covered
@@ -137,5 +140,7 @@ def score(
             context=knowledge.study.name if knowledge.study else None,
             model=fit.model,
         ).id
+        if test:
+            keep_test(graph, run_id, test)
     predictions.insert(2, "disease", predictions["disease_id"].map(inputs.disease_names))
     return Scored(predictions.assign(**record.broader(edges)), run_id)

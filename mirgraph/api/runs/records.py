@@ -17,6 +17,7 @@ from mirgraph.graph.known import Record
 from mirgraph.graph.runs import Output, Provenance, Run, add_run, read_runs, remove_runs
 from mirgraph.graph.schema import PREDICTED_ASSOC
 from mirgraph.graph.store import Graph, reads
+from mirgraph.progress import stage
 
 PANEL_METHOD = "dann"
 
@@ -49,7 +50,7 @@ def record_run(
     model: bytes | None = None,
 ) -> Run:
     """Write a run and its edges, all or nothing. They replace earlier ones of the same method and context."""
-    with graph.writing():
+    with stage("Writing the results"), graph.writing():
         catalog = read_catalog(graph)
         if gone := sorted(provenance.inputs.keys() - catalog.keys()):
             raise InputError(f"{gone[0]} was removed while this ran, so nothing was written. Run it again.")

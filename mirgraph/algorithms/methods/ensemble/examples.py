@@ -1,14 +1,14 @@
 """Training examples that look like predictions: hide part of the record, and label what was hidden."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from mirgraph.algorithms.methods.ensemble.evidence.block import DEGREE_PRIOR
 from mirgraph.algorithms.methods.ensemble.features import cold_features, table, warm_features
 from mirgraph.algorithms.methods.ensemble.snapshot import Mask, Record, Snapshot
-from mirgraph.algorithms.methods.ensemble.threads import in_threads
 
 # Unknown cells sampled for each hidden pair, and at most in one mask.
 NEGATIVES = 8
@@ -69,7 +69,7 @@ def _drifts(disease: np.ndarray, first: np.ndarray) -> bool:
 def time_masks(record: Record, count: int) -> list[Mask]:
     """The record as it stood at earlier PMIDs; none if they say too little. Undated entries always show."""
     known = record.flags()
-    starts = np.unique(record.row * record.shape[1] + record.column, return_index=True)[1]
+    starts = record.first_entries
     first = record.pmid[starts]
     if np.mean(first > 0) < FEWEST_DATED or not _drifts(record.row[starts][first > 0], first[first > 0]):
         return []
@@ -81,50 +81,79 @@ def time_masks(record: Record, count: int) -> list[Mask]:
     return masks if discoveries >= FEWEST_DISCOVERIES else []
 
 
+def enough(record: Record, masks: list[Mask], pairs: float) -> list[Mask]:
+    """The first masks that hide so many `pairs` between them, or all."""
+    first = record.first_entries
+    hidden = np.cumsum([np.count_nonzero(~mask.visible[first]) for mask in masks])
+    return masks[: np.searchsorted(hidden, pairs) + 1]
+
+
 def blocks(count: int, width: int) -> Iterator[np.ndarray]:
     """The numbers below `count`, in runs whose features fit in memory."""
-    step = max(BLOCK_CELLS // width, 1)
-    return (np.arange(start, min(start + step, count)) for start in range(0, count, step))
+    runs = -(-count // max(BLOCK_CELLS // width, 1))
+    # An even number keeps two threads busy to the end.
+    return iter(np.array_split(np.arange(count), min(runs + runs % 2, count) if runs > 1 else 1))
 
 
-def _sample(record: Record, mask: Mask, cold: bool, seed: tuple[int, int]) -> list[Examples]:
-    if not mask.visible.any():
-        return []
-    s = Snapshot(record, mask)
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Of one mask: its hidden pairs, and some of its unknown cells. The arrays have an entry for each."""
+
+    mask: Mask
+    names: list[str]
+    x: np.ndarray
+    row: np.ndarray
+    column: np.ndarray
+    hidden: np.ndarray
+    drawn: np.ndarray
+    """Whether it would have been sampled as an unknown cell."""
+    offset: np.ndarray
+
+    def knowing(self, flags: np.ndarray) -> Self:
+        """As it would have been if the record had only these pairs, among them all that the mask shows."""
+        hidden = self.hidden & flags[self.row, self.column]
+        kept = (hidden | self.drawn) & hidden.any()
+        fewer = replace(self, hidden=hidden, offset=self.offset + np.log(max(hidden.sum(), 1) / self.hidden.sum()))
+        arrays = {name: values[kept] for name, values in vars(fewer).items() if isinstance(values, np.ndarray)}
+        return replace(fewer, **arrays)
+
+
+def sample(s: Snapshot, seed: tuple[int, int], *, cold: bool = False) -> Sample | None:
+    """With `cold`, of the diseases that the snapshot leaves no pair; else of the others. None if nothing is hidden."""
+    record = s.record
+    if not s.pairs:
+        return None
     diseases = np.setdiff1d(record.row, s.rows) if cold else s.rows
-    truth = record.flags()[diseases][:, s.columns]
+    truth = record.flags()[diseases].take(s.columns, axis=1)
     hidden = truth if cold else truth & (s.known == 0)
     if not hidden.any() or truth.all():
-        return []
+        return None
 
     # Likely cells teach most, so they are drawn more often; the offset undoes the bias.
     appeal = np.sqrt(np.outer(truth.sum(axis=1), s.mirna_degree + DEGREE_PRIOR) if cold else s.expected)
     chance = np.minimum(appeal * min(NEGATIVES * hidden.sum(), MOST_NEGATIVES) / appeal[~truth].sum(), 1)
-    chosen = hidden | (~truth & (np.random.default_rng(seed).random(truth.shape) < chance))
-    rate = truth.sum(axis=1, keepdims=True) if cold else hidden.sum() / s.pairs
-    offset = np.log(rate / chance)
+    drawn = np.random.default_rng(seed).random(truth.shape) < chance
+    chosen = hidden | (~truth & drawn)
+    row, column = cells = chosen.nonzero()
+    rate = truth.sum(axis=1)[row] if cold else hidden.sum() / s.pairs
+    offset = np.log(rate / chance[cells])
 
-    parts = []
+    tables = []
     for rows in blocks(*truth.shape):
         features = cold_features(s, diseases[rows]) if cold else warm_features(s, rows)
-        cells = chosen[rows]
-        group = seed[1] * record.shape[0] + np.searchsorted(np.unique(record.row), diseases[rows])[cells.nonzero()[0]]
-        x = table(features, cells.shape, cells.nonzero())
-        parts.append(Examples(list(features), x, hidden[rows][cells], offset[rows][cells], group))
-    return parts
+        tables.append(table(features, chosen[rows].shape, chosen[rows].nonzero()))
+    x = np.concatenate(tables)
+    return Sample(s.mask, list(features), x, diseases[row], s.columns[column], hidden[cells], drawn[cells], offset)
 
 
-def make_examples(record: Record, masks: list[Mask], seed: int, *, cold: bool = False) -> Examples | None:
-    """The hidden pairs of each mask, and a sample of its unknown cells. None if there is nothing to learn from.
-
-    With `cold`, the examples are of the diseases that a mask leaves no pair; otherwise of the others.
-    """
-    sampled = in_threads(lambda number: _sample(record, masks[number], cold, (seed, number)), range(len(masks)))
-    parts = [part for each in sampled for part in each]
+def as_examples(samples: Sequence[Sample | None]) -> Examples | None:
+    """None if there is nothing to learn from."""
+    parts = [each for each in samples if each is not None and each.hidden.any()]
     if not parts:
         return None
     # A mask that hides every dated entry lacks the features that need dates.
     names = [name for name in parts[0].names if all(name in part.names for part in parts)]
     x = np.concatenate([part.x[:, [part.names.index(name) for name in names]] for part in parts])
-    y, offset, group = (np.concatenate([getattr(part, key) for part in parts]) for key in ("y", "offset", "group"))
-    return Examples(names, x, y, offset, group, max(sum(float(np.mean(~mask.visible)) for mask in masks), 1.0))
+    y, offset = (np.concatenate([getattr(part, key) for part in parts]) for key in ("hidden", "offset"))
+    group = np.cumsum(np.concatenate([np.diff(part.row, prepend=-1) > 0 for part in parts]))
+    return Examples(names, x, y, offset, group, max(sum(float(np.mean(~part.mask.visible)) for part in parts), 1.0))

@@ -1,21 +1,42 @@
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mirgraph.algorithms.knowledge import Knowledge
-from mirgraph.algorithms.method import Fit, Method
-from mirgraph.algorithms.methods.ensemble.examples import disease_masks, make_examples, random_masks, time_masks
-from mirgraph.algorithms.methods.ensemble.model import train_scorer
-from mirgraph.algorithms.methods.ensemble.snapshot import Mask, Record, Snapshot
+from mirgraph.algorithms.method import Earlier, Fit, Method
+from mirgraph.algorithms.methods.ensemble.examples import (
+    Examples,
+    Sample,
+    as_examples,
+    disease_masks,
+    enough,
+    random_masks,
+    time_masks,
+)
+from mirgraph.algorithms.methods.ensemble.features import warm_features
+from mirgraph.algorithms.methods.ensemble.lessons import Lesson, sample_lessons
+from mirgraph.algorithms.methods.ensemble.model import Scorer, train_scorer
+from mirgraph.algorithms.methods.ensemble.snapshot import Record, Snapshot
 from mirgraph.algorithms.methods.ensemble.threads import in_threads
 from mirgraph.algorithms.methods.ensemble.trained import Trained, score_rows
 from mirgraph.algorithms.tables import TABLES
 from mirgraph.errors import InputError
+from mirgraph.progress import stage
 
 # Each thin mask hides a tenth of the pairs, and each thick one a fifth. Training time grows with these numbers.
 THIN_MASKS, THICK_MASKS, TIME_MASKS, DISEASE_MASKS = 10, 5, 6, 5
+# A model that has the whole score stops taking random masks once they have hidden so many pairs. One with a share of
+# the score takes that share of them. On inner splits, half as many lose next to nothing.
+ENOUGH_HIDDEN = 15_000
+# The model of time stands for the whole in a test only if it has this share of the score.
+TESTED_SHARE = 0.5
+# The last mask in time leaves too little to find. The one before hides a fifth of the pairs, as a time split does.
+TESTED_MASK = -2
 # Dense matrices of miRNAs x miRNAs and diseases x diseases take some 5 GB at this size.
 MOST_NAMES = 6000
 SOURCES = {
@@ -44,9 +65,9 @@ class Ensemble(Method):
     target_detail = "strong"
 
     time_share: float = 0.8
-    rounds: int = 100
+    rounds: int = 50
     depth: int = 4
-    eta: float = 0.08
+    eta: float = 0.16
 
     def __post_init__(self) -> None:
         self.require("time_share", 0 <= self.time_share <= 1, "from 0 to 1")
@@ -62,43 +83,69 @@ class Ensemble(Method):
                 "Pick some data sets with --dataset."
             )
         studied = knowledge.known.any(axis=1)
-        asked = knowledge.diseases.isin(knowledge.focus) if knowledge.focus else None
-        # With no disease named, both are trained, so that `explain` can speak of any disease.
-        wants_warm, wants_cold = (asked is None or (asked & kind).any() for kind in (studied, ~studied))
+        wanted = knowledge.diseases.isin(knowledge.focus or knowledge.diseases)
         notes = [self.sources(knowledge)]
         # Threads of our own, each on one core, give the same sums on any machine; those of BLAS need not.
         with threadpool_limits(1):
             record = Record.build(knowledge)
-            lessons = self.warm_lessons(record, notes) if wants_warm else []
-            if wants_cold:
-                lessons.append((1.0, disease_masks(record, DISEASE_MASKS, np.random.default_rng(self.seed)), True))
-            examples = [make_examples(record, masks, self.seed, cold=cold) for _, masks, cold in lessons]
-            train = partial(train_scorer, rounds=self.rounds, depth=self.depth, eta=self.eta, seed=self.seed)
-            scorers = in_threads(train, examples)
+            lessons = self.warm_lessons(record, notes) if (wanted & studied).any() else []
+            lessons += [self.cold_lesson(record)] if (wanted & ~studied).any() else []
+            testable = lessons[0].dated and lessons[0].share >= TESTED_SHARE and len(lessons[0].masks) == TIME_MASKS
+            past = Snapshot(record, lessons[0].masks[TESTED_MASK]) if testable else None
+            samples = sample_lessons(record, lessons, self.seed, past)
+            whole, both = Snapshot(record), np.zeros((2, *shape))
+            with stage("Training the ensemble"):
+                work: list[Callable[[], Any]] = [partial(self.train, as_examples(each)) for each in samples]
+                # The features of one disease bring with them all that the others share.
+                work.append(partial(warm_features, whole, np.arange(1)))
+                scorers = in_threads(lambda job: job(), work)[:-1]
             warm, cold = (
-                [(share, scorer) for (share, _, own), scorer in zip(lessons, scorers, strict=True) if own == kind]
+                [(each.share, scorer) for each, scorer in zip(lessons, scorers, strict=True) if each.cold == kind]
                 for kind in (False, True)
             )
-            wanted = np.ones_like(studied) if asked is None else asked
-            whole, both = Snapshot(record), np.zeros((2, *shape))
             for blend, rows in ((warm, studied), (cold, ~studied)):
-                if blend and rows.any():
+                if blend:
                     both[:, rows] = score_rows(blend, whole, np.flatnonzero(rows), wanted, cold=blend is cold)
         model = Trained.of(warm, cold, knowledge).to_bytes()
-        return Fit(both[0], extras={"specificity": both[0] - both[1]}, notes=notes, model=model)
+        earlier = partial(self.earlier, knowledge, past, samples[0]) if past else None
+        return Fit(both[0], extras={"specificity": both[0] - both[1]}, notes=notes, model=model, earlier=earlier)
 
-    def warm_lessons(self, record: Record, notes: list[str]) -> list[tuple[float, list[Mask], bool]]:
-        """For each scorer of diseases with a known miRNA: its share of the score, its masks, and cold=False."""
+    def train(self, examples: Examples | None) -> Scorer:
+        return train_scorer(examples, rounds=self.rounds, depth=self.depth, eta=self.eta, seed=self.seed)
+
+    def earlier(self, knowledge: Knowledge, past: Snapshot, samples: Sequence[Sample | None]) -> Earlier:
+        """The model of time as it would have been at the cut of `past`, for a third of the work of a new fit.
+
+        The earlier masks' features saw nothing later, so only their labels change: a later pair is an unknown cell.
+        """
+        known = past.record.flags(past.mask.visible)
+        with threadpool_limits(1):
+            scorer = self.train(as_examples([each.knowing(known) for each in samples if each]))
+            scores = score_rows([(1.0, scorer)], past, past.rows, np.ones(len(known), bool), cold=False)[0]
+        table = pd.DataFrame(scores, knowledge.diseases[past.rows], knowledge.mirnas[past.columns])
+        return Earlier(int(past.mask.cut), table)
+
+    def warm_lessons(self, record: Record, notes: list[str]) -> list[Lesson]:
+        """For diseases with a known miRNA."""
         rng = np.random.default_rng(self.seed)
         # Thin masks resemble the record that is scored; thick ones show more of how a sparse record grows.
         thin = random_masks(record, THIN_MASKS, rng)
         if self.time_share and (dated := time_masks(record, TIME_MASKS)):
             notes.append("It learned from the order of papers, to predict what is found next.")
-            lessons = [(1 - self.time_share, thin, False), (self.time_share, dated, False)]
-            return [lesson for lesson in lessons if lesson[0]]
+            rest = 1 - self.time_share
+            lessons = [
+                Lesson(self.time_share, dated, dated=True),
+                Lesson(rest, enough(record, thin, rest * ENOUGH_HIDDEN)),
+            ]
+            return [lesson for lesson in lessons if lesson.share]
         why = ", for want of PMIDs that show how the field moves" if self.time_share else ""
         notes.append(f"It learned only from associations hidden at random{why}.")
-        return [(1.0, thin + random_masks(record, THICK_MASKS, rng), False)]
+        thick = random_masks(record, THICK_MASKS, rng)
+        return [Lesson(1.0, enough(record, thin, ENOUGH_HIDDEN) + enough(record, thick, ENOUGH_HIDDEN))]
+
+    def cold_lesson(self, record: Record) -> Lesson:
+        """For diseases with none."""
+        return Lesson(1.0, disease_masks(record, DISEASE_MASKS, np.random.default_rng(self.seed)), cold=True)
 
     def sources(self, knowledge: Knowledge) -> str:
         missing = [table for table in SOURCES if getattr(knowledge, table).empty]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import expit
 
 from mirgraph.algorithms.methods.ensemble.evidence.block import Features
@@ -93,17 +94,19 @@ def regress(
 
     Groups, which must be contiguous, get standard normal intercepts. Those are eliminated from each step's system.
     """
-    x = np.column_stack([x, np.ones(len(x), dtype=np.float32)])
+    x = np.ascontiguousarray(np.column_stack([x, np.ones(len(x), dtype=np.float32)]))
     penalty = np.append(np.full(x.shape[1] - 1, ridge), 1.0)
     weights = np.zeros(x.shape[1])
     _, starts, member = np.unique(np.zeros(len(x)) if group is None else group, True, True)
     effects = np.zeros(len(starts))
+    groups = sparse.csr_array((np.ones(len(x), np.float32), np.arange(len(x)), np.append(starts, len(x))))
     for _ in range(NEWTON_STEPS):
         fitted = expit(offset + x @ weights.astype(np.float32) + effects[member]).astype(np.float32)
         variance, error = fitted * (1 - fitted), y - fitted
-        weighted = x * variance[:, None]
-        hessian, gradient = weighted.T @ x + np.diag(penalty), error @ x - penalty * weights
-        coupling = np.add.reduceat(weighted, starts).astype(float)
+        # A matrix times its own transpose takes half the work.
+        weighted = x * np.sqrt(variance)[:, None]
+        hessian, gradient = weighted.T @ weighted + np.diag(penalty), error @ x - penalty * weights
+        coupling = (groups.multiply(variance) @ x).astype(float)
         stiffness = np.add.reduceat(variance, starts) + (np.inf if group is None else 1.0)
         pull = np.add.reduceat(error, starts) - effects
         reduced = coupling.T / stiffness

@@ -53,6 +53,12 @@ class Record:
         facts = MiRNAFacts.build(knowledge), DiseaseFacts.build(knowledge), TargetFacts.build(knowledge)
         return cls(shape, row, column, pmid, *facts)
 
+    @property
+    @once
+    def first_entries(self) -> np.ndarray:
+        """The place of each pair's earliest entry."""
+        return np.asarray(np.unique(self.row * self.shape[1] + self.column, return_index=True)[1])
+
     def flags(self, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The diseases x miRNAs flags of the `chosen` entries."""
         flags = np.zeros(self.shape, dtype=bool)

@@ -17,7 +17,7 @@ def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`work` on each item, in as many local threads as joblib is set to use workers."""
     # Unless it is told the number, joblib falls back from processes to a single thread.
     count = min(joblib.effective_n_jobs(None), joblib.cpu_count(), MOST_THREADS)
-    return list(joblib.Parallel(count, require="sharedmem")(map(joblib.delayed(work), items)))
+    return list(joblib.Parallel(count, batch_size=1, require="sharedmem")(map(joblib.delayed(work), items)))
 
 
 def once(compute: Callable[[T], R]) -> Callable[[T], R]:

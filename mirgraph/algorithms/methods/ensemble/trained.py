@@ -19,6 +19,7 @@ from mirgraph.algorithms.methods.ensemble.snapshot import Record, Snapshot
 from mirgraph.algorithms.methods.ensemble.threads import in_threads
 from mirgraph.errors import InputError
 from mirgraph.model_file import ModelKind, load_model, model_bytes
+from mirgraph.progress import stage
 
 BASE = "base"
 KEPT_TABLES = ("associations", "disease_parents", "families", "loci", "matures", "targets", "disease_genes")
@@ -39,13 +40,15 @@ def score_rows(blend: Blend, s: Snapshot, diseases: np.ndarray, wanted: np.ndarr
     """
 
     def score(rows: np.ndarray) -> np.ndarray:
-        if not wanted[diseases[rows]].any():
-            return np.zeros((2, len(rows), len(s.columns)))
-        features = cold_features(s, diseases[rows]) if cold else warm_features(s, rows)
-        return _score(blend, features, (len(rows), len(s.columns)))
+        scores = np.zeros((2, len(rows), len(s.columns)))
+        if wanted[diseases[rows]].any():
+            features = cold_features(s, diseases[rows]) if cold else warm_features(s, rows)
+            scores = _score(blend, features, (len(rows), len(s.columns)))
+        progress.advance(len(rows))
+        return scores
 
-    parts = in_threads(score, blocks(len(diseases), len(s.columns)))
-    return np.concatenate(parts, axis=1)
+    with stage("Scoring diseases", len(diseases)) as progress:
+        return np.concatenate(in_threads(score, blocks(len(diseases), len(s.columns))), axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
@@ -13,13 +15,13 @@ from mirgraph.algorithms.evaluation.splits import by_time, cold, kfold
 from mirgraph.algorithms.evaluation.trial import run_trial
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.methods.ensemble import examples
-from mirgraph.algorithms.methods.ensemble.evidence.block import max_product
-from mirgraph.algorithms.methods.ensemble.examples import random_masks, time_masks
+from mirgraph.algorithms.methods.ensemble.evidence.block import Block, max_product
+from mirgraph.algorithms.methods.ensemble.examples import enough, random_masks, time_masks
 from mirgraph.algorithms.methods.ensemble.features import FEATURE_VERSION, warm_features
 from mirgraph.algorithms.methods.ensemble.method import Ensemble
 from mirgraph.algorithms.methods.ensemble.model import Scorer, regress
 from mirgraph.algorithms.methods.ensemble.snapshot import Record, Snapshot
-from mirgraph.algorithms.methods.ensemble.threads import in_threads
+from mirgraph.algorithms.methods.ensemble.threads import in_threads, once
 from mirgraph.algorithms.methods.ensemble.trained import Trained
 from mirgraph.errors import InputError
 from tests.algorithms.planted import planted
@@ -75,7 +77,9 @@ def test_a_disease_scores_alike_when_other_blocks_are_skipped(monkeypatch):
 def test_max_product_is_the_greatest_term_of_a_product(density):
     rng = np.random.default_rng(0)
     weights, values = rng.random((5, 9), np.float32), rng.random((9, 30), np.float32) * (rng.random((9, 30)) < density)
-    np.testing.assert_array_equal(max_product(weights, values), (weights[:, :, None] * values).max(axis=1))
+    np.testing.assert_array_equal(
+        max_product(weights, sparse.csr_array(values)), (weights[:, :, None] * values).max(axis=1)
+    )
 
 
 def test_masks_in_time_are_used_only_if_the_pmids_tell_a_history():
@@ -157,3 +161,42 @@ def test_two_workers_are_two_threads_at_once():
     meeting = threading.Barrier(2, timeout=20)
     with joblib.parallel_config(n_jobs=2):
         assert sorted(in_threads(lambda _: meeting.wait(), range(2))) == [0, 1]
+
+
+def test_two_threads_work_on_two_masks_at_once_and_on_each_only_once():
+    meeting, masks = threading.Barrier(2, timeout=20), [Scorer(), Scorer()]
+    arrival = once(lambda mask: meeting.wait())
+    with ThreadPoolExecutor(4) as pool:
+        first, second, *again = pool.map(arrival, masks * 2)
+    assert {first, second} == {0, 1} and again == [first, second]
+
+
+def test_the_cheap_votes_are_those_of_the_full_matrices():
+    s = Snapshot(Record.build(KNOWLEDGE))
+    block, kernel = Block(s, s.rows[3:17], cold=False), np.random.default_rng(0).random((60, 60), np.float32)
+    np.testing.assert_allclose(block.excess_votes(kernel), s.excess[3:17] @ kernel, atol=1e-4)
+    expected = np.log((s.known[3:17] @ kernel + 1) / (s.expected[3:17] @ kernel + 1))
+    np.testing.assert_allclose(block.lift(kernel, 1), expected, atol=1e-5)
+
+
+def test_masks_are_taken_until_they_hide_enough_pairs():
+    record = Record.build(KNOWLEDGE)
+    masks, pairs = random_masks(record, 10, np.random.default_rng(0)), KNOWLEDGE.known.sum()
+    assert [len(enough(record, masks, share * pairs)) for share in (0, 0.25, 1, 2)] == [1, 3, 10, 10]
+
+
+def test_the_earlier_scores_do_not_know_which_pairs_came_later(monkeypatch):
+    # With every unknown cell sampled, the number of hidden pairs cannot change the sample either.
+    monkeypatch.setattr(examples, "NEGATIVES", 10**6)
+    monkeypatch.setattr(examples, "MOST_NEGATIVES", 10**9)
+    cut, scores = Ensemble(rounds=5).fit(DATED).earlier()
+    rows = DATED.associations
+    later = rows["pmid"] > cut
+    free = [DATED.mirnas[own == 0].to_list() for own in DATED.known]
+    moved = [free[DATED.diseases.get_loc(disease)].pop() for disease in rows["disease"][later]]
+    other = replace(
+        DATED, associations=rows.assign(mirna=rows["mirna"].mask(later, pd.Series(moved, rows.index[later])))
+    )
+    again = Ensemble(rounds=5).fit(other).earlier()
+    assert again.cut == cut
+    pd.testing.assert_frame_equal(again.scores, scores, atol=1e-3)

@@ -1,6 +1,5 @@
 """The cells that features are wanted for, and the arithmetic that several kinds of evidence share."""
 
-
 from collections.abc import Callable
 
 import numpy as np
