@@ -58,7 +58,7 @@ def write_more_associations(
     for column, names, count in (("disease", diseases, 2900), ("mirna", mirnas, 1750)):
         famous = known[column].value_counts().index
         new = rng.permutation(sorted(set(names) - set(famous)))[: count - len(famous)]
-        fame = 1 / np.arange(10, count + 10)
+        fame = 1 / (10 + np.arange(len(famous) + len(new)))
         drawn = rng.choice([*famous, *new], rows - len(new), p=fame / fame.sum())
         columns[column] = rng.permutation([*new, *drawn])
     pd.DataFrame({**columns, "pmid": rng.integers(30_000_000, 37_000_000, rows)}).to_csv(path, sep="\t", index=False)

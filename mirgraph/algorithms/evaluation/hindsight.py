@@ -75,7 +75,7 @@ def _placed(knowledge: Knowledge, fold: Fold, train: Knowledge, scores: np.ndarr
     tables = []
     for among, listed in ((EVERY, novelty.listed & scored), (NEW, novelty.new & scored)):
         cells = listed & novelty.found, listed & ~novelty.found
-        own, plain = (place(each, *cells) for each in (scores, np.broadcast_to(papers, scores.shape)))
+        own, plain = (place(each, *cells, pulls=False) for each in (scores, np.broadcast_to(papers, scores.shape)))
         table = own[PLACES].join(plain[PLACES].add_suffix(BY_PAPERS))
         tables.append(
             table.assign(among=among, disease=train.diseases[own["row"]], candidates=listed.sum(axis=1)[own["row"]])

@@ -50,13 +50,16 @@ def _pulls(scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, placed: pd
     return pulls | {"aupr_lift": lift - lift.sum() / max(len(lift), 1)}
 
 
-def place(scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, k: int = 20) -> pd.DataFrame:
+def place(
+    scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, k: int = 20, *, pulls: bool = True
+) -> pd.DataFrame:
     """Where each `test` cell ranks against the `unknown` cells. All three are diseases x miRNAs.
 
     One row a test cell: its `row`, `column` and `score`, its `rank` among its disease's unknown miRNAs, and its
     part in each metric. Ties count half in ranks and AUCs, stand together in AUPR, and share the last places of a
     top k. `slots` is the cell's share of its disease's k places, which `precision_at_k` is divided by. In the list
     of both kinds of cell, `ahead` score higher, and `level` score the same, the cell itself included.
+    Only `resample` needs the `pulls`, which are most of the work.
     """
     rows, columns = np.nonzero(test)
     values = scores[rows, columns]
@@ -90,7 +93,7 @@ def place(scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, k: int = 20
                 "slots": np.minimum(k, rivals + fellows) / fellows,
             }
         )
-    return placed.assign(**_pulls(scores, test, unknown, placed))
+    return placed.assign(**_pulls(scores, test, unknown, placed)) if pulls else placed
 
 
 def _terms(placed: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

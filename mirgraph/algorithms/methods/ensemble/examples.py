@@ -8,6 +8,7 @@ import numpy as np
 
 from mirgraph.algorithms.methods.ensemble.evidence.block import DEGREE_PRIOR
 from mirgraph.algorithms.methods.ensemble.features import cold_features, table, warm_features
+from mirgraph.algorithms.methods.ensemble.smoothing import Smoothed
 from mirgraph.algorithms.methods.ensemble.snapshot import Mask, Record, Snapshot
 
 # Unknown cells sampled for each hidden pair, and at most in one mask.
@@ -21,6 +22,8 @@ FEWEST_DATED = 0.5
 FIRST_CUT, LAST_CUT = 0.3, 0.93
 # In standard deviations. Real records drift far more, and numbers that are no PMIDs must not pass by chance.
 DRIFT = 5
+# Features are computed for whole diseases, and for no more cells of a mask than this.
+MOST_CELLS = 1_200_000
 # Some 80 MB of features.
 BLOCK_CELLS = 250_000
 
@@ -108,6 +111,8 @@ class Sample:
     drawn: np.ndarray
     """Whether it would have been sampled as an unknown cell."""
     offset: np.ndarray
+    smoothed: Smoothed | None = None
+    """The snapshot's, if its diseases are to be scored later."""
 
     def knowing(self, flags: np.ndarray) -> Self:
         """As it would have been if the record had only these pairs, among them all that the mask shows."""
@@ -118,29 +123,40 @@ class Sample:
         return replace(fewer, **arrays)
 
 
+def _some_diseases(s: Snapshot, rng: np.random.Generator) -> np.ndarray:
+    """The places of the diseases to learn from: all, unless they are many. Better studied ones have more to teach."""
+    count = max(MOST_CELLS // len(s.columns), 1)
+    if count >= len(s.rows):
+        return np.arange(len(s.rows))
+    weights = np.sqrt(s.disease_degree, dtype=float)
+    return np.sort(rng.choice(len(s.rows), count, replace=False, p=weights / weights.sum()))
+
+
 def sample(s: Snapshot, seed: tuple[int, int], *, cold: bool = False) -> Sample | None:
     """With `cold`, of the diseases that the snapshot leaves no pair; else of the others. None if nothing is hidden."""
     record = s.record
     if not s.pairs:
         return None
-    diseases = np.setdiff1d(record.row, s.rows) if cold else s.rows
+    rng = np.random.default_rng(seed)
+    places = _some_diseases(s, rng)
+    diseases = np.setdiff1d(record.row, s.rows) if cold else s.rows[places]
     truth = record.flags()[diseases].take(s.columns, axis=1)
-    hidden = truth if cold else truth & (s.known == 0)
+    hidden = truth if cold else truth & (s.known[places] == 0)
     if not hidden.any() or truth.all():
         return None
 
     # Likely cells teach most, so they are drawn more often; the offset undoes the bias.
-    appeal = np.sqrt(np.outer(truth.sum(axis=1), s.mirna_degree + DEGREE_PRIOR) if cold else s.expected)
+    appeal = np.sqrt(np.outer(truth.sum(axis=1), s.mirna_degree + DEGREE_PRIOR) if cold else s.expected(places))
     chance = np.minimum(appeal * min(NEGATIVES * hidden.sum(), MOST_NEGATIVES) / appeal[~truth].sum(), 1)
-    drawn = np.random.default_rng(seed).random(truth.shape) < chance
+    drawn = rng.random(truth.shape) < chance
     chosen = hidden | (~truth & drawn)
     row, column = cells = chosen.nonzero()
-    rate = truth.sum(axis=1)[row] if cold else hidden.sum() / s.pairs
+    rate = truth.sum(axis=1)[row] if cold else hidden.sum() / float(s.disease_degree[places].sum())
     offset = np.log(rate / chance[cells])
 
     tables = []
     for rows in blocks(*truth.shape):
-        features = cold_features(s, diseases[rows]) if cold else warm_features(s, rows)
+        features = cold_features(s, diseases[rows]) if cold else warm_features(s, places[rows])
         tables.append(table(features, chosen[rows].shape, chosen[rows].nonzero()))
     x = np.concatenate(tables)
     return Sample(s.mask, list(features), x, diseases[row], s.columns[column], hidden[cells], drawn[cells], offset)

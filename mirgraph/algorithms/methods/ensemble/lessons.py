@@ -1,7 +1,7 @@
 """What each model of the ensemble learns from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mirgraph.algorithms.methods.ensemble.examples import Sample, sample
 from mirgraph.algorithms.methods.ensemble.snapshot import Mask, Record, Snapshot
@@ -16,19 +16,19 @@ class Lesson:
     masks: list[Mask]
     cold: bool = False
     """Whether it is for diseases with no known miRNA."""
-    dated: bool = False
-    """Whether its masks are the record at earlier PMIDs."""
+    tested: int | None = None
+    """The place of the mask in time whose lists are checked against later papers."""
 
 
-def sample_lessons(
-    record: Record, lessons: Sequence[Lesson], seed: int, kept: Snapshot | None = None
-) -> list[list[Sample | None]]:
-    """For each lesson, a sample of each mask. Snapshots are large, so only one that the caller `kept` stays."""
+def sample_lessons(record: Record, lessons: Sequence[Lesson], seed: int) -> list[list[Sample | None]]:
+    """For each lesson, a sample of each mask."""
 
     def work(job: tuple[Lesson, int]) -> Sample | None:
         lesson, number = job
-        mask = lesson.masks[number]
-        found = sample(kept if kept and kept.mask is mask else Snapshot(record, mask), (seed, number), cold=lesson.cold)
+        s = Snapshot(record, lesson.masks[number])
+        found = sample(s, (seed, number), cold=lesson.cold)
+        if found and number == lesson.tested:
+            found = replace(found, smoothed=s.smoothed)
         progress.advance()
         return found
 

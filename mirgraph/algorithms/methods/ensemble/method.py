@@ -35,8 +35,8 @@ THIN_MASKS, THICK_MASKS, TIME_MASKS, DISEASE_MASKS = 10, 5, 6, 5
 ENOUGH_HIDDEN = 15_000
 # The model of time stands for the whole in a test only if it has this share of the score.
 TESTED_SHARE = 0.5
-# The last mask in time leaves too little to find. The one before hides a fifth of the pairs, as a time split does.
-TESTED_MASK = -2
+# With so many pairs, four masks in time hide more than six do in HMDD v3.2.
+LARGE_RECORD, FEWER_TIME_MASKS = 30_000, 4
 # Dense matrices of miRNAs x miRNAs and diseases x diseases take some 5 GB at this size.
 MOST_NAMES = 6000
 SOURCES = {
@@ -90,9 +90,7 @@ class Ensemble(Method):
             record = Record.build(knowledge)
             lessons = self.warm_lessons(record, notes) if (wanted & studied).any() else []
             lessons += [self.cold_lesson(record)] if (wanted & ~studied).any() else []
-            testable = lessons[0].dated and lessons[0].share >= TESTED_SHARE and len(lessons[0].masks) == TIME_MASKS
-            past = Snapshot(record, lessons[0].masks[TESTED_MASK]) if testable else None
-            samples = sample_lessons(record, lessons, self.seed, past)
+            samples = sample_lessons(record, lessons, self.seed)
             whole, both = Snapshot(record), np.zeros((2, *shape))
             with stage("Training the ensemble"):
                 work: list[Callable[[], Any]] = [partial(self.train, as_examples(each)) for each in samples]
@@ -107,18 +105,21 @@ class Ensemble(Method):
                 if blend:
                     both[:, rows] = score_rows(blend, whole, np.flatnonzero(rows), wanted, cold=blend is cold)
         model = Trained.of(warm, cold, knowledge).to_bytes()
-        earlier = partial(self.earlier, knowledge, past, samples[0]) if past else None
+        past = None if lessons[0].tested is None else samples[0][lessons[0].tested]
+        earlier = partial(self.earlier, knowledge, record, past, samples[0]) if past else None
         return Fit(both[0], extras={"specificity": both[0] - both[1]}, notes=notes, model=model, earlier=earlier)
 
     def train(self, examples: Examples | None) -> Scorer:
         return train_scorer(examples, rounds=self.rounds, depth=self.depth, eta=self.eta, seed=self.seed)
 
-    def earlier(self, knowledge: Knowledge, past: Snapshot, samples: Sequence[Sample | None]) -> Earlier:
-        """The model of time as it would have been at the cut of `past`, for a third of the work of a new fit.
+    def earlier(
+        self, knowledge: Knowledge, record: Record, tested: Sample, samples: Sequence[Sample | None]
+    ) -> Earlier:
+        """The model of time as it would have been at the cut of the `tested` mask, for a fifth of the work of a new fit.
 
         The earlier masks' features saw nothing later, so only their labels change: a later pair is an unknown cell.
         """
-        known = past.record.flags(past.mask.visible)
+        past, known = Snapshot(record, tested.mask, tested.smoothed), record.flags(tested.mask.visible)
         with threadpool_limits(1):
             scorer = self.train(as_examples([each.knowing(known) for each in samples if each]))
             scores = score_rows([(1.0, scorer)], past, past.rows, np.ones(len(known), bool), cold=False)[0]
@@ -130,11 +131,14 @@ class Ensemble(Method):
         rng = np.random.default_rng(self.seed)
         # Thin masks resemble the record that is scored; thick ones show more of how a sparse record grows.
         thin = random_masks(record, THIN_MASKS, rng)
-        if self.time_share and (dated := time_masks(record, TIME_MASKS)):
+        count = TIME_MASKS if len(record.first_entries) < LARGE_RECORD else FEWER_TIME_MASKS
+        if self.time_share and (dated := time_masks(record, count)):
             notes.append("It learned from the order of papers, to predict what is found next.")
+            # The last mask leaves too little to find. The one before hides about a fifth, as a time split does.
+            tested = count - 2 if self.time_share >= TESTED_SHARE and len(dated) == count else None
             rest = 1 - self.time_share
             lessons = [
-                Lesson(self.time_share, dated, dated=True),
+                Lesson(self.time_share, dated, tested=tested),
                 Lesson(rest, enough(record, thin, rest * ENOUGH_HIDDEN)),
             ]
             return [lesson for lesson in lessons if lesson.share]

@@ -34,7 +34,7 @@ def smooth_record(known: np.ndarray, odds: np.ndarray, mirnas: np.ndarray, disea
     """
     np.fill_diagonal(mirnas, MIRNA_VARIANCE)
     np.fill_diagonal(diseases, DISEASE_VARIANCE)
-    dual, added, direction, pushed, before = np.zeros((5, *known.shape), dtype=np.float32)
+    dual, added, direction, pushed, before = (np.zeros(known.shape, dtype=np.float32) for _ in range(5))
     norm = 1.0
     for step in range(STEPS):
         fitted = 1 - 1 / (1 + odds * np.exp(np.minimum(added, MOST_LOG_ODDS)))

@@ -106,8 +106,9 @@ class Mask:
 class Snapshot:
     """What a mask leaves of a record. Its own axes are the diseases that keep a pair, and the mask's miRNAs."""
 
-    def __init__(self, record: Record, mask: Mask | None = None) -> None:
-        self.record = record
+    def __init__(self, record: Record, mask: Mask | None = None, smoothed: Smoothed | None = None) -> None:
+        """`smoothed` is that of an earlier snapshot of the same mask. It is half of the work, and little to keep."""
+        self.record, self._smoothed = record, smoothed
         self.mask = mask or Mask(np.ones(len(record.row), dtype=bool), np.ones(record.shape[1], dtype=bool))
         visible, columns = self.mask.visible, self.mask.columns
         self.rows, self.row = np.unique(record.row[visible], return_inverse=True)
@@ -152,17 +153,13 @@ class Snapshot:
         members = sparse.csr_array((np.ones(len(place), np.float32), (np.arange(len(place)), place)))
         return Sizes(place, members, odds / (1 + odds))
 
-    @property
-    @once
-    def expected(self) -> np.ndarray:
+    def expected(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """What the degrees alone expect of each cell."""
-        return np.asarray(self.sizes.expected[self.sizes.place])
+        return np.asarray(self.sizes.expected[self.sizes.place[rows]])
 
-    @property
-    @once
     def excess(self) -> np.ndarray:
         """Pearson's residuals against `expected`: what is left of the record once fame is taken out."""
-        return np.asarray((self.known - self.expected) / deviation(self.sizes.expected)[self.sizes.place])
+        return np.asarray((self.known - self.expected()) / deviation(self.sizes.expected)[self.sizes.place])
 
     @property
     @once
@@ -173,7 +170,8 @@ class Snapshot:
     @property
     @once
     def covariance(self) -> np.ndarray:
-        return np.asarray(self.excess.T @ self.excess)
+        excess = self.excess()
+        return np.asarray(excess.T @ excess)
 
     @property
     @once
@@ -202,7 +200,8 @@ class Snapshot:
     @property
     @once
     def disease_agreement(self) -> np.ndarray:
-        products = self.excess @ self.excess.T
+        excess = self.excess()
+        products = excess @ excess.T
         return np.asarray(np.maximum(shrunk_cosines(products, np.diag(products) + AGREEMENT_PRIOR), 0))
 
     @property
@@ -232,6 +231,8 @@ class Snapshot:
     @property
     @once
     def smoothed(self) -> Smoothed:
+        if self._smoothed is not None:
+            return self._smoothed
         mirnas, diseases = (reduce(np.add, each.values()) for each in (self.mirna_kernels, self.disease_kernels))
         return smooth_record(self.known, np.outer(*self.strengths), mirnas, diseases)
 

@@ -11,10 +11,11 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from mirgraph.algorithms.evaluation.hindsight import Hindsight
 from mirgraph.algorithms.evaluation.splits import by_time, cold, kfold
 from mirgraph.algorithms.evaluation.trial import run_trial
 from mirgraph.algorithms.knowledge import Knowledge
-from mirgraph.algorithms.methods.ensemble import examples
+from mirgraph.algorithms.methods.ensemble import examples, method
 from mirgraph.algorithms.methods.ensemble.evidence.block import Block, max_product
 from mirgraph.algorithms.methods.ensemble.examples import enough, random_masks, time_masks
 from mirgraph.algorithms.methods.ensemble.features import FEATURE_VERSION, warm_features
@@ -174,8 +175,8 @@ def test_two_threads_work_on_two_masks_at_once_and_on_each_only_once():
 def test_the_cheap_votes_are_those_of_the_full_matrices():
     s = Snapshot(Record.build(KNOWLEDGE))
     block, kernel = Block(s, s.rows[3:17], cold=False), np.random.default_rng(0).random((60, 60), np.float32)
-    np.testing.assert_allclose(block.excess_votes(kernel), s.excess[3:17] @ kernel, atol=1e-4)
-    expected = np.log((s.known[3:17] @ kernel + 1) / (s.expected[3:17] @ kernel + 1))
+    np.testing.assert_allclose(block.excess_votes(kernel), s.excess()[3:17] @ kernel, atol=1e-4)
+    expected = np.log((s.known[3:17] @ kernel + 1) / (s.expected()[3:17] @ kernel + 1))
     np.testing.assert_allclose(block.lift(kernel, 1), expected, atol=1e-5)
 
 
@@ -200,3 +201,10 @@ def test_the_earlier_scores_do_not_know_which_pairs_came_later(monkeypatch):
     again = Ensemble(rounds=5).fit(other).earlier()
     assert again.cut == cut
     pd.testing.assert_frame_equal(again.scores, scores, atol=1e-3)
+
+
+def test_a_record_too_large_to_learn_from_whole_still_gives_its_structure_away(monkeypatch):
+    monkeypatch.setattr(examples, "MOST_CELLS", 25 * len(DATED.mirnas))
+    monkeypatch.setattr(method, "LARGE_RECORD", 0)
+    counts = Hindsight.of_earlier(DATED, Ensemble().fit(DATED).earlier()).counts(20).iloc[0]
+    assert counts["local_auc"] > counts["local_auc_by_papers"] + 0.03

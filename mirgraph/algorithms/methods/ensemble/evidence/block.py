@@ -48,7 +48,7 @@ class Block:
     @property
     @once
     def expected(self) -> np.ndarray:
-        return np.asarray(self.snapshot.expected[self.rows])
+        return self.snapshot.expected(self.rows)
 
     @property
     @once
