@@ -26,7 +26,7 @@ class Fit:
     skipped: dict[str, str] = field(default_factory=dict)
     """Diseases that could not be scored, with the reason. Their rows are never stored."""
     covered: np.ndarray | None = None
-    """A flag for each miRNA, if the method can speak of only some. The others are never stored."""
+    """A flag for each miRNA or each pair, if the method can speak of only some. The others are never stored."""
     notes: list[str] = field(default_factory=list)
     """What the user should know, such as a missing input."""
     model: bytes | None = None
@@ -46,6 +46,8 @@ class Method(ABC):
     """How much of `targets` it looks at: all "papers"; only the "strong" rows; or only "pairs", with no PMIDs."""
     reading: ClassVar[str] = ""
     """What its scores or labels mean, where users could take them for something else. It is shown with every list."""
+    learns_from_papers: ClassVar[bool] = True
+    """Whether it needs known associations."""
 
     seed: int = 0
 
@@ -53,10 +55,18 @@ class Method(ABC):
     def learn(self, knowledge: Knowledge) -> Fit:
         """Score every pair, leaving `knowledge` untouched."""
 
+    def widened(self, knowledge: Knowledge) -> Knowledge:
+        """With the further miRNAs and diseases that it can score, although no paper names them."""
+        return knowledge
+
+    def context(self, knowledge: Knowledge) -> str | None:
+        """What its predictions hold for. Those of different contexts stand side by side."""
+        return knowledge.study.name if knowledge.study else None
+
     def fit(self, knowledge: Knowledge) -> Fit:
         """`learn`, between checks of its input and its result."""
         self.require("seed", 0 <= self.seed < 2**32, "from 0 to 2^32 - 1")
-        if knowledge.associations.empty:
+        if self.learns_from_papers and knowledge.associations.empty:
             raise MethodError("There are no known associations to learn from. Run `mirgraph etl load hmdd`.")
         for need in self.needs:
             if need == "study":

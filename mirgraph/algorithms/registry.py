@@ -11,6 +11,7 @@ METHODS = Registry(
     "method",
     {
         "ensemble": "mirgraph.algorithms.methods.ensemble.method:Ensemble",
+        "measured": "mirgraph.algorithms.methods.measured:Measured",
         "fmsm": "mirgraph.algorithms.methods.fmsm:FMSM",
         "degree": "mirgraph.algorithms.methods.degree:Degree",
         "item-cf": "mirgraph.algorithms.methods.item_cf:ItemCF",

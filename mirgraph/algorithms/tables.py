@@ -38,8 +38,8 @@ class SideTable:
         return (resolve_name(self.read) if isinstance(self.read, str) else self.read)(graph, **options)
 
 
-def _built_in(name: str, columns: str, *sources: str, papers: str | None = None) -> None:
-    read = f"mirgraph.graph.questions:{name}"
+def _built_in(name: str, columns: str, *sources: str, papers: str | None = None, module: str = "questions") -> None:
+    read = f"mirgraph.graph.{module}:{name}"
     SideTable(name=name, columns=tuple(columns.split()), read=read, sources=sources, papers=papers)
 
 
@@ -58,3 +58,11 @@ _built_in("go_terms", "term namespace", "go")
 # The relation is "is_a" or "part_of".
 _built_in("go_parents", "child parent relation", "go")
 _built_in("pathways", "gene pathway", "pathways", "hgnc")
+# Measured evidence. `samples` and `weights` are lists, by which shared samples are recognised.
+_COMPARISONS = "comparison disease material cases controls patients study method sequenced samples weights"
+_built_in("comparisons", _COMPARISONS, "tcga", "comparison", module="measured")
+_built_in(
+    "changes", "mirna comparison feature arm log2_fold_change se p fdr level", "tcga", "comparison", module="measured"
+)
+_built_in("tumours", "disease", "mesh", module="measured")
+_built_in("doubtful", "mirna", "mirgenedb", module="measured")

@@ -13,12 +13,12 @@ TUMOURS = "C04"
 
 
 def comparisons(client: Client, material: str | None = None) -> pd.DataFrame:
-    """Those that have a disease, each with its properties, and whether the disease is a `tumour`."""
+    """Those that have a disease, each with its properties."""
     properties = [name for name in schema.COMPARISON.properties if name != "name"]
     nodes = read_nodes(client, schema.COMPARISON, *properties).rename(columns={"key": "comparison"})
     nodes = nodes if material is None else nodes[nodes["material"] == material]
     about = read_edges(client, schema.ABOUT).set_axis(["comparison", "disease"], axis=1)
-    return nodes.merge(about).assign(tumour=lambda rows: rows["disease"].isin(tumours(client)["disease"]))
+    return nodes.merge(about)
 
 
 def tumours(client: Client) -> pd.DataFrame:

@@ -117,8 +117,8 @@ def _run_fold(
     rows = train.diseases.isin(fold.diseases) if fold.diseases else np.ones(len(train.diseases), dtype=bool)
     columns, scored = np.ones(len(train.mirnas), dtype=bool), rows.copy()
     for name, fit in fits.items():
-        if fit.covered is not None and not fit.covered.all():
-            columns &= fit.covered
+        if fit.covered is not None and not (some := np.atleast_2d(fit.covered).any(axis=0)).all():
+            columns &= some
             notes.append(f"{name} can score only some miRNAs, so every method is ranked on those alone.")
         if (skipped := rows & train.diseases.isin(list(fit.skipped))).any():
             scored &= ~skipped

@@ -1,6 +1,6 @@
 """Pulling a `Knowledge` out of the graph."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -52,6 +52,7 @@ def read_inputs(
     datasets: Sequence[str] = (),
     target_detail: str = "papers",
     known: bool = True,
+    widen: Callable[[Knowledge], Knowledge] = lambda knowledge: knowledge,
 ) -> Inputs:
     """One state of the graph, with the named side tables. `diseases` are names as users type them.
 
@@ -89,4 +90,5 @@ def read_inputs(
         focus=focus,
         tables={table: TABLES[table].rows(graph, **options.get(table, {})) for table in wanted},
     )
+    knowledge = widen(knowledge)
     return Inputs(knowledge, provenance, questions.titles(graph, DISEASE, knowledge.diseases.tolist()))

@@ -1,0 +1,1 @@
+"""From comparisons of cases with controls to what a new study would find."""

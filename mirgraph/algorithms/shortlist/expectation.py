@@ -1,0 +1,176 @@
+"""For each miRNA, the change to expect in a disease: its own comparisons, weighed against what related ones lend."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from mirgraph.algorithms.hierarchy import ancestors
+from mirgraph.algorithms.shortlist import borrowing
+from mirgraph.algorithms.shortlist.borrowing import Loan, Prior
+from mirgraph.algorithms.shortlist.pooling import Pooled, pool, weighted_mean
+from mirgraph.algorithms.shortlist.profiles import Profiles
+from mirgraph.algorithms.shortlist.replication import chance
+from mirgraph.algorithms.similarity.measures import semantic_similarity
+
+HETEROGENEITY = 0.35
+"""The variance of a change among laboratories, as a share of the variance among miRNAs."""
+TAILS = 4
+"""Degrees of freedom of a disease's departure from the others. Few let a clear change of its own stand."""
+MOST_LENDERS = 50
+LEAST_EXPLAINED = 0.1
+"""With no comparison of its own, a disease gets an answer only if the others explain this share of its changes."""
+DOUBTFUL_CHANCE = 0.5
+"""What is left of a doubtful miRNA's chance. Many are fragments of other RNAs, which platforms see differently."""
+TABLES = ("comparisons", "changes", "disease_parents", "tumours", "doubtful")
+Z = float(ndtri(0.975))
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    table: pd.DataFrame
+    """By miRNA: direction, log2_fold_change, its 95% interval from low to high, chance, level (log2 RPM), the own
+    comparisons and patients that measured it, and the `related` diseases that did."""
+    own: pd.DataFrame
+    """The comparisons of the disease and of narrower ones."""
+    lenders: pd.Series
+    """By disease: its correlation with this one, as MeSH suggests it. The nearest comes first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The comparisons of one material, ready to answer for any disease."""
+
+    profiles: Profiles
+    parents: pd.DataFrame
+    tumours: Collection[str]
+    """Tumours resemble each other, and lend only to each other."""
+    doubtful: Collection[str] = ()
+    heterogeneity: float = HETEROGENEITY
+    borrows: bool = True
+
+    @classmethod
+    def of(cls, tables: Mapping[str, pd.DataFrame], material: str, **settings: Any) -> Self:
+        """From the side tables in TABLES."""
+        comparisons = tables["comparisons"]
+        profiles = Profiles.of(comparisons[comparisons["material"] == material], tables["changes"])
+        tumours, doubtful = set(tables["tumours"]["disease"]), set(tables["doubtful"]["mirna"])
+        return cls(profiles, tables["disease_parents"], tumours, doubtful, **settings)
+
+    @cached_property
+    def _members(self) -> pd.DataFrame:
+        """Flags of comparisons x the diseases that have any."""
+        return pd.get_dummies(self.profiles.comparisons["disease"])
+
+    @cached_property
+    def _above(self) -> list[set[str]]:
+        return [set(each) for each in ancestors(self._members.columns, self.parents)]
+
+    @cached_property
+    def _pools(self) -> list[Pooled]:
+        return [pool(self.profiles.only(flags.to_numpy()), self.heterogeneity) for _, flags in self._members.items()]
+
+    @cached_property
+    def _standardised(self) -> np.ndarray:
+        return np.array([borrowing.standardised(each) for each in self._pools])
+
+    @cached_property
+    def _overlap(self) -> np.ndarray:
+        """Diseases x diseases: the correlation that shared samples bring."""
+        members = self._members.to_numpy(float)
+        shared = members.T @ self.profiles.overlap @ members
+        return np.asarray(shared / np.sqrt(np.outer(shared.diagonal(), shared.diagonal())))
+
+    @cached_property
+    def _is_tumour(self) -> np.ndarray:
+        return np.asarray(self._members.columns.isin(self.tumours))
+
+    @cached_property
+    def _lines(self) -> dict[bool, np.ndarray]:
+        similarity, lines = semantic_similarity(self._members.columns, self.parents), {}
+        for kind in (False, True):
+            alike = np.outer(self._is_tumour == kind, self._is_tumour == kind)
+            lines[kind] = borrowing.agreement(self._standardised, similarity, alike & (self._overlap == 0))
+        return lines
+
+    def _lenders(self, disease: str, is_own: np.ndarray) -> tuple[np.ndarray, np.ndarray, Loan | None]:
+        """Their places among the diseases, their correlations with this one, and what they lend."""
+        is_tumour = bool(self._is_tumour[is_own].all()) if is_own.any() else disease in self.tumours
+        # A disease that shares this one's controls would only repeat its errors.
+        places = np.flatnonzero((self._is_tumour == is_tumour) & ~self._overlap[is_own].any(axis=0) & self.borrows)
+        if not len(places):
+            return places, np.empty(0), None
+        base, gain = self._lines[is_tumour]
+        correlations = base + gain * semantic_similarity([disease, *self._members.columns[places]], self.parents)
+        nearest = np.argsort(-correlations[0, 1:], kind="stable")[:MOST_LENDERS]
+        places, toward = places[nearest], correlations[0, 1:][nearest]
+        among = correlations[1:, 1:][np.ix_(nearest, nearest)]
+        among += (1 - among) * self._overlap[np.ix_(places, places)] * borrowing.MOST_AGREEMENT
+        np.fill_diagonal(among, 1)
+        return places, toward, borrowing.borrow(self._standardised[places], toward, among)
+
+    def expect(self, disease: str) -> Expectation | None:
+        """None if nothing that was measured speaks of the disease."""
+        if self.profiles.comparisons.empty:
+            return None
+        is_own = np.array([disease in each for each in self._above])
+        chosen = self.profiles.only(self._members.loc[:, is_own].any(axis=1).to_numpy())
+        places, toward, loan = self._lenders(disease, is_own)
+        lends = loan is not None and loan.explained >= LEAST_EXPLAINED
+        if not (is_own.any() or lends):
+            return None
+        own = pool(chosen, self.heterogeneity) if is_own.any() else None
+        table = self._figures(chosen, own, [self._pools[place] for place in places], loan)
+        present, related = np.isfinite(chosen.change), np.isfinite(self._standardised[places]).sum(axis=0)
+        patients = chosen.comparisons["patients"].astype(float).fillna(0).to_numpy()
+        table = table.assign(
+            comparisons=present.sum(axis=0), patients=(patients @ present).astype(int), related=related
+        )
+        table["chance"] *= np.where(table.index.isin(self.doubtful), DOUBTFUL_CHANCE, 1)
+        spoken_of = present.any(axis=0) | ((related > 0) & lends)
+        return Expectation(table[spoken_of], chosen.comparisons, pd.Series(toward, self._members.columns[places]))
+
+    def _figures(self, chosen: Profiles, own: Pooled | None, others: list[Pooled], loan: Loan | None) -> pd.DataFrame:
+        count = len(chosen.mirnas)
+        spread, level = (
+            weighted_mean(np.reshape([getattr(each, name) for each in others], (-1, count)))
+            for name in ("spread", "level")
+        )
+        if loan is None:
+            assert own is not None
+            prior = Prior(np.zeros(count), np.full(count, own.signal))
+        elif own is not None and chosen.comparisons["whole"].any():
+            prior = borrowing.with_own(loan, own)
+        else:
+            # A few chosen miRNAs do not show how much the others change.
+            prior = borrowing.without_own(loan, signal := float(np.median([each.signal for each in others])))
+        if own is None:
+            change, variance, between = prior.change, prior.variance, self.heterogeneity * signal
+        else:
+            (change, variance), between = _posterior(prior, own), own.heterogeneity
+            # A level that was judged by rank is rough, so that of the lenders counts as much.
+            is_sequenced = np.isfinite(chosen.level[chosen.comparisons["sequenced"].eq(True)]).any(axis=0)
+            level = weighted_mean(np.array([own.level, np.where(is_sequenced, np.nan, level)]))
+            spread = np.where(np.isnan(own.spread), spread, own.spread)
+        columns = {
+            "direction": np.where(change > 0, "up", "down"),
+            "log2_fold_change": change,
+            "low": change - Z * variance**0.5,
+            "high": change + Z * variance**0.5,
+            "chance": chance(change, variance + between, spread, level),
+            "level": level,
+        }
+        return pd.DataFrame(columns, chosen.mirnas.rename("mirna"))
+
+
+def _posterior(prior: Prior, own: Pooled) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of the two by their precision. The further they lie apart, the less the prior is trusted."""
+    gap, error = np.nan_to_num(own.change - prior.change), np.nan_to_num(own.variance, nan=np.inf)
+    surprise = np.where(np.isfinite(error), (TAILS + gap**2 / (prior.variance + error)) / (TAILS + 1), 1)
+    variance = prior.variance * surprise
+    share = variance / (variance + error)
+    return prior.change + share * gap, (1 - share) * variance

@@ -1,0 +1,94 @@
+"""The comparisons of one material, as matrices of comparisons x miRNAs."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.metrics.pairwise import cosine_similarity
+
+from mirgraph.algorithms.comparison.levels import PROFILE
+
+UNSELECTED_P = 0.5
+"""A table with no larger p lists only its hits."""
+USUAL_SHIFT = 0.2
+"""Up to this, in log2, a shift of all miRNAs may be real. What lies beyond is put down to normalisation."""
+SHARED_CONTROLS = 0.5
+"""The correlation of two comparisons of equal groups with the same controls."""
+USUAL_GROUP = 20
+"""Taken for a result table that came without its groups' sizes."""
+TOP_LEVEL, LEVEL_DECAY = 17.0, 1.0
+"""In TCGA's tissues, the miRNA of rank r has about TOP_LEVEL - LEVEL_DECAY * sqrt(r) log2 reads per million."""
+
+
+def main_features(changes: pd.DataFrame) -> pd.DataFrame:
+    """For each comparison and miRNA, the row of its most abundant arm or hairpin, or else of the most precise.
+
+    The choice must not depend on the change, or the luckier arm would win.
+    """
+    ordered = changes.sort_values(["level", "se", "feature"], ascending=[False, True, True])
+    return ordered.drop_duplicates(["comparison", "mirna"])
+
+
+def overlaps(comparisons: pd.DataFrame) -> np.ndarray:
+    """How far the errors of each two comparisons correlate, through the samples that they share."""
+    counts = comparisons["samples"].map(len).to_numpy(int)
+    shared = np.eye(len(comparisons))
+    if counts.any():
+        samples, weights = (np.concatenate([*comparisons[name][counts > 0]]) for name in ("samples", "weights"))
+        rows = np.repeat(np.arange(len(counts)), counts)
+        shared = cosine_similarity(sparse.csr_array((weights, (rows, pd.factorize(samples)[0]))))
+    # A result table names no samples, so those of one study are taken to share their controls.
+    studies = pd.factorize(comparisons["study"].str.casefold().replace("", None))[0]
+    alike = (studies[:, None] == studies) & (studies >= 0) & ((counts == 0)[:, None] | (counts == 0))
+    shared = np.where(alike, SHARED_CONTROLS, shared.clip(0, 1))
+    np.fill_diagonal(shared, 1)
+    return shared
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """Matrices are NaN where a comparison did not test a miRNA."""
+
+    comparisons: pd.DataFrame
+    """With the flag `whole` for those that tested many miRNAs, and did not pick them by their results."""
+    mirnas: pd.Index
+    overlap: np.ndarray
+    """Comparisons x comparisons."""
+    change: np.ndarray
+    """In log2."""
+    se: np.ndarray
+    spread: np.ndarray
+    """The standard deviation among patients."""
+    level: np.ndarray
+    """In log2 reads per million. That of an array or of qPCR is judged by the miRNA's rank."""
+
+    @classmethod
+    def of(cls, comparisons: pd.DataFrame, changes: pd.DataFrame) -> Self:
+        comparisons = comparisons[comparisons["comparison"].isin(changes["comparison"].unique())]
+        comparisons = comparisons.sort_values("comparison", ignore_index=True)
+        rows = main_features(changes[changes["comparison"].isin(comparisons["comparison"])])
+        columns, mirnas = pd.factorize(rows["mirna"], sort=True)
+        places = pd.Index(comparisons["comparison"]).get_indexer(rows["comparison"])
+
+        def matrix(name: str) -> pd.DataFrame:
+            values = np.full((len(comparisons), len(mirnas)), np.nan)
+            values[places, columns] = rows[name].to_numpy(float)
+            return pd.DataFrame(values)
+
+        change, se, level = map(matrix, ("log2_fold_change", "se", "level"))
+        is_whole = (change.count(axis=1) >= PROFILE) & (matrix("p").max(axis=1) > UNSELECTED_P)
+        shifts = change.median(axis=1).where(is_whole, 0)
+        change = change.sub(shifts - shifts.clip(-USUAL_SHIFT, USUAL_SHIFT), axis=0)
+        by_rank = (TOP_LEVEL - LEVEL_DECAY * level.rank(axis=1, ascending=False) ** 0.5).clip(lower=0)
+        level = level.where(comparisons["sequenced"].eq(True), by_rank.where(is_whole, axis=0), axis=0)
+        sizes = comparisons[["cases", "controls"]].astype(float).fillna(USUAL_GROUP)
+        spread = se.div((1 / sizes).sum(axis=1) ** 0.5, axis=0)
+        matrices = (each.to_numpy() for each in (change, se, spread, level))
+        return cls(comparisons.assign(whole=is_whole), mirnas, overlaps(comparisons), *matrices)
+
+    def only(self, chosen: np.ndarray) -> Self:
+        """With the comparisons that are flagged."""
+        matrices = [getattr(self, each.name)[chosen] for each in fields(self)[3:]]
+        return type(self)(self.comparisons[chosen], self.mirnas, self.overlap[np.ix_(chosen, chosen)], *matrices)
