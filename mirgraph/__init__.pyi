@@ -26,6 +26,7 @@ from .api.etl.removal import remove as remove
 from .api.etl.report import Report as Report
 from .api.evaluation.evaluating import Evaluation as Evaluation
 from .api.evaluation.evaluating import evaluate as evaluate
+from .api.evaluation.studies import StudyEvaluation as StudyEvaluation
 from .api.exports.exporting import export_graphml as export_graphml
 from .api.exports.exporting import export_predictions as export_predictions
 from .api.exports.exporting import predictions as predictions
@@ -63,6 +64,8 @@ from .api.runs.candidates import top as top
 from .api.runs.records import Scored as Scored
 from .api.runs.records import delete_runs as delete_runs
 from .api.runs.records import runs as runs
+from .api.shortlist.listing import Shortlist as Shortlist
+from .api.shortlist.listing import shortlist as shortlist
 from .api.similarity.neighbours import similar as similar
 from .errors import MirgraphError as MirgraphError
 from .graph.store import Graph as Graph

@@ -6,24 +6,25 @@ import typer
 
 import mirgraph
 from mirgraph.cli.output import note, show
+from mirgraph.cli.shortlist import for_screen
 
 app = typer.Typer()
 
 
 @app.command()
 def demo() -> None:
-    """Load and score a small simulated example, in a graph of its own."""
-    from mirgraph.api.demo.example import DISEASE
+    """Load a small simulated example into a graph of its own, and show its shortlist."""
+    from mirgraph.etl.simulation.folder import DISEASE
 
     logging.getLogger("mirgraph.api").setLevel(logging.WARNING)
     with mirgraph.demo() as graph:
-        table = mirgraph.top(graph, DISEASE, limit=8)
+        found = mirgraph.shortlist(graph, DISEASE, limit=8)
         assert graph.server is not None
         hint = graph.server.command_hint
-    print(f"SIMULATED DATA: the miRNAs and findings are made up. The best candidates for {DISEASE}:")
-    show(table[["rank", "mirna", "score", "specificity", "confirmed_by"]])
-    explain = f'explain {table["mirna"].iloc[0]} "colon cancer"'
+    print(f"SIMULATED DATA: the miRNAs, patients and findings are made up.\n{found.summary}")
+    show(for_screen(found.table))
+    explain = f'explain {found.table["mirna"].iloc[0]} "colon cancer"'
     note(
-        "The gut's miRNAs, hsa-mir-20001 to 20006, were planted as the true ones. Next:\n"
+        "The gut's miRNAs, hsa-mir-20001 to 20006, were planted as changed. Next:\n"
         f"  {hint('db browser')}\n  {hint(explain)}\n  {hint('db stop')}"
     )

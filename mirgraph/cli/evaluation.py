@@ -22,6 +22,38 @@ from mirgraph.cli.output import (
 app = typer.Typer()
 
 
+def _tell_pairs(evaluation: "mirgraph.Evaluation", format: Format) -> None:
+    from mirgraph.algorithms.evaluation.trial import ALL, NEW
+    from mirgraph.reports.verdicts import metric_names, recall_note, verdicts
+
+    if format is Format.table:
+        for stratum, title in (
+            (ALL, "All held-out pairs"),
+            (NEW, "\nNew pairs only: not known for a narrower or broader disease"),
+        ):
+            if len(figures := evaluation.figures(stratum)):
+                print(title)
+                show(figures.rename(columns=metric_names(evaluation.trial.k)))
+        note(recall_note(evaluation.trial.k))
+    else:
+        show(evaluation.summary, format)
+    for verdict in verdicts(evaluation.trial):
+        note(verdict)
+
+
+def _tell_studies(evaluation: "mirgraph.StudyEvaluation", format: Format) -> None:
+    note(evaluation.protocol)
+    if format is not Format.table:
+        show(evaluation.summary, format)
+        return
+    for stratum, rows in evaluation.metrics.groupby("stratum"):
+        print(f"\nIn {stratum}")
+        show(rows.drop(columns="stratum").round(2))
+    if len(evaluation.calibration):
+        print("\nStated chances, against what replicated")
+        show(evaluation.calibration.round(2))
+
+
 @app.command()
 def evaluate(
     method: Annotated[
@@ -29,7 +61,8 @@ def evaluate(
         typer.Option(help="Repeat for several; fmsm:similarity=none sets a parameter. Default: ensemble."),
     ] = None,
     split: Annotated[
-        str | None, typer.Option(help="time, kfold, loocv, cold or validation. Default: time, or kfold without PMIDs.")
+        str | None,
+        typer.Option(help="study, time, kfold, loocv, cold or validation. Default: time, or kfold without PMIDs."),
     ] = None,
     folds: Annotated[int | None, typer.Option(help="kfold, cold: how many. Default: 5.")] = None,
     repeats: Annotated[int | None, typer.Option(help="kfold, cold: how often to deal them. Default: 1.")] = None,
@@ -49,10 +82,9 @@ def evaluate(
     scheduler: SchedulerOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Measure how well methods find held-out associations, without leaks and beside the degree baseline."""
-    from mirgraph.algorithms.evaluation.trial import ALL, NEW
-    from mirgraph.api.evaluation.evaluating import check_output, evaluate
-    from mirgraph.reports.verdicts import metric_names, recall_note, verdicts
+    """Measure how well methods find held-out associations, or what replicates in held-out patient studies."""
+    from mirgraph.api.evaluation.evaluating import evaluate
+    from mirgraph.api.evaluation.results import check_output
 
     if out is not None:
         check_output(out)
@@ -75,17 +107,8 @@ def evaluate(
             jobs=jobs,
             scheduler=scheduler,
         )
-    if format is Format.table:
-        for stratum, title in (
-            (ALL, "All held-out pairs"),
-            (NEW, "\nNew pairs only: not known for a narrower or broader disease"),
-        ):
-            if len(figures := evaluation.figures(stratum)):
-                print(title)
-                show(figures.rename(columns=metric_names(k)))
-        note(recall_note(k))
+    if isinstance(evaluation, mirgraph.StudyEvaluation):
+        _tell_studies(evaluation, format)
     else:
-        show(evaluation.summary, format)
-    for verdict in verdicts(evaluation.trial):
-        note(verdict)
-    note(f"Wrote {evaluation.save(out)}." if out else "`--out FOLDER` saves intervals, curves and figures by disease.")
+        _tell_pairs(evaluation, format)
+    note(f"Wrote {evaluation.save(out)}." if out else "`--out FOLDER` saves every table, and a page with the plots.")

@@ -15,13 +15,39 @@ app = typer.Typer()
 SHOWN_PMIDS = 6
 
 
-def _tell(found: "Explanation") -> None:
-    def say(text: str = "") -> None:
-        print(printable(text))
+def say(text: str = "") -> None:
+    print(printable(text))
 
+
+def _tell_measured(found: "Explanation") -> None:
+    for row in found.measured.itertuples():
+        say(
+            f"\nIn {row.material}, expect it {row.direction} {2 ** abs(row.log2_fold_change):.1f}-fold (log2 "
+            f"{row.log2_fold_change:.2f}, 95% interval {row.low:.2f} to {row.high:.2f}), with a chance of "
+            f"{row.chance:.0%} that a new study finds that."
+        )
+        rows = found.comparisons[found.comparisons["material"] == row.material]
+        own, related = rows[rows["own"]], rows[~rows["own"]]
+        if len(own):
+            shown = own[["comparison", "feature", "cases", "controls", "log2_fold_change", "se", "p"]]
+            show(shown.round(dict.fromkeys(["log2_fold_change", "se"], 2)))
+        if len(related):
+            up, down = ((related["changed"] == sign).sum() for sign in (1, -1))
+            say(f"In the comparisons of related diseases it was up in {up} and down in {down} of {len(related)}.")
+    for row in found.prognosis.itertuples():
+        say(
+            f"\nIn {row.context}, the hazard ratio for {row.endpoint} is {row.hazard_ratio:.2f} per standard deviation "
+            f"({row.low:.2f} to {row.high:.2f}; FDR {row.fdr:.2g})."
+        )
+    if len(found.measured) or len(found.prognosis):
+        say("\nFrom papers")
+
+
+def _tell(found: "Explanation") -> None:
     say(f"{found.mirna} for {found.disease} ({found.disease_id})")
     for note in found.notes:
         say(note)
+    _tell_measured(found)
     say(f"Rank {found.rank:,} of {found.candidates:,}, with a score of {found.score:.2f} (not a probability).")
     side = "above" if found.specificity >= 0 else "below"
     say(f"Specificity {found.specificity:+.2f}: {side} what popularity alone predicts.")
@@ -50,7 +76,7 @@ def explain(
     format: FormatOption = Format.table,
     out: OutOption = None,
 ) -> None:
-    """Why a pair scores as it does: the kinds of evidence, and the strongest paths with PMIDs and Cypher."""
+    """What speaks for a pair: its changes in patients, and the paths through papers, with PMIDs and Cypher."""
     from mirgraph.api.methods.explaining import explain
 
     with mirgraph.connect() as graph:

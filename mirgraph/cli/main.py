@@ -37,7 +37,7 @@ def main(
 ) -> None:
     """Which miRNAs should I study next for this disease, why, and how far can I trust the list?
 
-    Try `mirgraph demo`. Then: `mirgraph etl load hmdd`, `mirgraph score`, `mirgraph top "colon cancer"`.
+    Try `mirgraph demo`. Then: `mirgraph etl load all`, and `mirgraph shortlist "liver cancer"`.
     """
 
 

@@ -45,6 +45,9 @@ def score(
     seed: SeedOption = 0,
     dataset: Annotated[list[str] | None, typer.Option(help="Train on these associations only, as hmdd:v2.")] = None,
     study: Annotated[str | None, typer.Option(help="hcrf: the expression study.")] = None,
+    material: Annotated[
+        str | None, typer.Option(help="measured: tissue, serum and so on. Default: the best measured.")
+    ] = None,
     cohort: Annotated[str | None, typer.Option(help="dann: the cohort.")] = None,
     outcome: Annotated[str | None, typer.Option(help="dann: the outcome's column.")] = None,
     case_below: Annotated[float | None, typer.Option(help="dann: a case has an outcome of this or less.")] = None,
@@ -62,6 +65,7 @@ def score(
             parameters=parse_pairs(param),
             seed=seed,
             study=study,
+            material=material,
             datasets=dataset or (),
             dry_run=dry_run,
             **panel,  # type: ignore[arg-type]

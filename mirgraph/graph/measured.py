@@ -8,8 +8,8 @@ from mirgraph.graph.client import Client
 from mirgraph.graph.scan import Scope, read_edges, read_nodes
 from mirgraph.graph.schema import KEY
 
-TUMOURS = "C04"
-"""MeSH's tree of neoplasms."""
+NEOPLASMS, OF_BLOOD = "C04", "C15"
+"""Two of MeSH's trees."""
 
 
 def comparisons(client: Client, material: str | None = None) -> pd.DataFrame:
@@ -22,11 +22,13 @@ def comparisons(client: Client, material: str | None = None) -> pd.DataFrame:
 
 
 def tumours(client: Client) -> pd.DataFrame:
+    """The solid ones."""
     cypher = f"""
         MATCH (d:Disease) WHERE d.{KEY} IS NOT NULL AND any(number IN d.tree_numbers WHERE number STARTS WITH $tree)
+            AND none(number IN d.tree_numbers WHERE number STARTS WITH $other)
         RETURN collect(d.{KEY})
     """
-    return pd.DataFrame({"disease": sorted(client.rows(cypher, tree=TUMOURS)[0][0])}, dtype="str")
+    return pd.DataFrame({"disease": sorted(client.rows(cypher, tree=NEOPLASMS, other=OF_BLOOD)[0][0])}, dtype="str")
 
 
 def changes(client: Client, names: list[str] | None = None, mirnas: list[str] | None = None) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Running several methods on the same folds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +18,7 @@ from mirgraph.algorithms.method import Fit, Method
 from mirgraph.algorithms.methods.degree import Degree
 from mirgraph.algorithms.tasks import task
 from mirgraph.errors import InputError, MethodError
+from mirgraph.progress import counted
 
 BASELINE = "degree"
 ALL = "all pairs"
@@ -175,7 +176,6 @@ def run_trial(
     k: int = 20,
     seed: int = 0,
     local: bool = False,
-    progress: Callable[[int], None] = lambda done: None,
 ) -> Trial:
     """Fit each method, and the baseline, on each fold's training part, and rank the fold's held-out pairs.
 
@@ -187,11 +187,9 @@ def run_trial(
     methods = {**methods, BASELINE: Degree()}
     ancestors = broader(knowledge.diseases, knowledge.disease_parents)
     jobs = (task(_run_fold, knowledge, methods, fold, ancestors, k, local) for fold in folds)
-    results = []
     # A single fold stays in this process, where a method's own threads can use the cores.
-    for result in joblib.Parallel(return_as="generator", **({"n_jobs": 1} if len(folds) == 1 else {}))(jobs):
-        results.append(result)
-        progress(len(results))
+    parallel = joblib.Parallel(return_as="generator", **({"n_jobs": 1} if len(folds) == 1 else {}))
+    results = list(counted(parallel(jobs), "Folds", len(folds)))
     pairs, beyond, notes = ([each for result in results for each in result[part]] for part in range(3))
     if not any((each["stratum"] == ALL).any() for each in pairs):
         raise MethodError("No held-out pair has a miRNA that these methods can score. Try other diseases or studies.")

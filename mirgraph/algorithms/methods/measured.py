@@ -48,10 +48,12 @@ class Measured(Method):
             mirnas=knowledge.mirnas.union(knowledge.changes["mirna"].unique()),
         )
 
-    def learn(self, knowledge: Knowledge) -> Fit:
+    def evidence(self, knowledge: Knowledge) -> Evidence:
         tables = {name: getattr(knowledge, name) for name in TABLES}
-        evidence = Evidence.of(tables, self.material, heterogeneity=self.heterogeneity, borrows=self.borrow)
-        shape, skipped = knowledge.known.shape, {}
+        return Evidence.of(tables, self.material, heterogeneity=self.heterogeneity, borrows=self.borrow)
+
+    def learn(self, knowledge: Knowledge) -> Fit:
+        evidence, shape, skipped = self.evidence(knowledge), knowledge.known.shape, {}
         matrices = {name: np.full(shape, empty, object if empty == "" else None) for name, empty in EXTRAS.items()}
         scores, covered = np.zeros(shape), np.zeros(shape, bool)
         for row in knowledge.diseases.get_indexer(pd.Index(knowledge.focus or knowledge.diseases)):

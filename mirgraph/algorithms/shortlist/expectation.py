@@ -13,7 +13,7 @@ from mirgraph.algorithms.hierarchy import ancestors
 from mirgraph.algorithms.shortlist import borrowing
 from mirgraph.algorithms.shortlist.borrowing import Loan, Prior
 from mirgraph.algorithms.shortlist.pooling import Pooled, pool, weighted_mean
-from mirgraph.algorithms.shortlist.profiles import Profiles
+from mirgraph.algorithms.shortlist.profiles import Profiles, as_correlation, distinct_patients
 from mirgraph.algorithms.shortlist.replication import chance
 from mirgraph.algorithms.similarity.measures import semantic_similarity
 
@@ -33,8 +33,8 @@ Z = float(ndtri(0.975))
 @dataclass(frozen=True, eq=False)
 class Expectation:
     table: pd.DataFrame
-    """By miRNA: direction, log2_fold_change, its 95% interval from low to high, chance, level (log2 RPM), the own
-    comparisons and patients that measured it, and the `related` diseases that did."""
+    """By miRNA: direction; log2_fold_change, with its 95% interval from low to high; chance; level, in log2 RPM, and
+    whether it was `sequenced` in this disease; the comparisons, patients and `related` diseases that measured it."""
     own: pd.DataFrame
     """The comparisons of the disease and of narrower ones."""
     lenders: pd.Series
@@ -82,8 +82,7 @@ class Evidence:
     def _overlap(self) -> np.ndarray:
         """Diseases x diseases: the correlation that shared samples bring."""
         members = self._members.to_numpy(float)
-        shared = members.T @ self.profiles.overlap @ members
-        return np.asarray(shared / np.sqrt(np.outer(shared.diagonal(), shared.diagonal())))
+        return as_correlation(members.T @ self.profiles.overlap @ members)
 
     @cached_property
     def _is_tumour(self) -> np.ndarray:
@@ -126,10 +125,8 @@ class Evidence:
         own = pool(chosen, self.heterogeneity) if is_own.any() else None
         table = self._figures(chosen, own, [self._pools[place] for place in places], loan)
         present, related = np.isfinite(chosen.change), np.isfinite(self._standardised[places]).sum(axis=0)
-        patients = chosen.comparisons["patients"].astype(float).fillna(0).to_numpy()
-        table = table.assign(
-            comparisons=present.sum(axis=0), patients=(patients @ present).astype(int), related=related
-        )
+        patients = (distinct_patients(chosen.comparisons) @ present).round().astype(int)
+        table = table.assign(comparisons=present.sum(axis=0), patients=patients, related=related)
         table["chance"] *= np.where(table.index.isin(self.doubtful), DOUBTFUL_CHANCE, 1)
         spoken_of = present.any(axis=0) | ((related > 0) & lends)
         return Expectation(table[spoken_of], chosen.comparisons, pd.Series(toward, self._members.columns[places]))
@@ -140,6 +137,7 @@ class Evidence:
             weighted_mean(np.reshape([getattr(each, name) for each in others], (-1, count)))
             for name in ("spread", "level")
         )
+        sequenced = chosen.comparisons["sequenced"].eq(True).to_numpy()
         if loan is None:
             assert own is not None
             prior = Prior(np.zeros(count), np.full(count, own.signal))
@@ -153,8 +151,9 @@ class Evidence:
         else:
             (change, variance), between = _posterior(prior, own), own.heterogeneity
             # A level that was judged by rank is rough, so that of the lenders counts as much.
-            is_sequenced = np.isfinite(chosen.level[chosen.comparisons["sequenced"].eq(True)]).any(axis=0)
-            level = weighted_mean(np.array([own.level, np.where(is_sequenced, np.nan, level)]))
+            level = weighted_mean(
+                np.array([own.level, np.where(np.isfinite(chosen.level[sequenced]).any(axis=0), np.nan, level)])
+            )
             spread = np.where(np.isnan(own.spread), spread, own.spread)
         columns = {
             "direction": np.where(change > 0, "up", "down"),
@@ -163,6 +162,7 @@ class Evidence:
             "high": change + Z * variance**0.5,
             "chance": chance(change, variance + between, spread, level),
             "level": level,
+            "sequenced": np.isfinite(chosen.change + chosen.level)[sequenced].any(axis=0),
         }
         return pd.DataFrame(columns, chosen.mirnas.rename("mirna"))
 

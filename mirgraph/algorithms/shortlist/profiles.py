@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.metrics.pairwise import cosine_similarity
 
 from mirgraph.algorithms.comparison.levels import PROFILE
 
@@ -18,6 +17,8 @@ SHARED_CONTROLS = 0.5
 """The correlation of two comparisons of equal groups with the same controls."""
 USUAL_GROUP = 20
 """Taken for a result table that came without its groups' sizes."""
+TOO_FEW_READS = -3.0
+"""In log2 reads per million: the level of a miRNA that a sequencing study left out."""
 TOP_LEVEL, LEVEL_DECAY = 17.0, 1.0
 """In TCGA's tissues, the miRNA of rank r has about TOP_LEVEL - LEVEL_DECAY * sqrt(r) log2 reads per million."""
 
@@ -31,6 +32,17 @@ def main_features(changes: pd.DataFrame) -> pd.DataFrame:
     return ordered.drop_duplicates(["comparison", "mirna"])
 
 
+def as_correlation(covariance: np.ndarray) -> np.ndarray:
+    return np.asarray(covariance / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal())))
+
+
+def distinct_patients(comparisons: pd.DataFrame) -> np.ndarray:
+    """Each comparison's patients, less those of an earlier one. 0 if a result table came without its sizes."""
+    samples = comparisons["samples"].map(list).explode()
+    is_new = ~samples.duplicated() | samples.isna()
+    return np.asarray(comparisons["patients"].astype(float).fillna(0) * is_new.groupby(level=0).mean())
+
+
 def overlaps(comparisons: pd.DataFrame) -> np.ndarray:
     """How far the errors of each two comparisons correlate, through the samples that they share."""
     counts = comparisons["samples"].map(len).to_numpy(int)
@@ -38,7 +50,8 @@ def overlaps(comparisons: pd.DataFrame) -> np.ndarray:
     if counts.any():
         samples, weights = (np.concatenate([*comparisons[name][counts > 0]]) for name in ("samples", "weights"))
         rows = np.repeat(np.arange(len(counts)), counts)
-        shared = cosine_similarity(sparse.csr_array((weights, (rows, pd.factorize(samples)[0]))))
+        parts = sparse.csr_array((weights, (rows, pd.factorize(samples)[0])), (len(counts), len(samples)))
+        shared = as_correlation((parts @ parts.T).toarray() + np.diag(counts == 0))
     # A result table names no samples, so those of one study are taken to share their controls.
     studies = pd.factorize(comparisons["study"].str.casefold().replace("", None))[0]
     alike = (studies[:, None] == studies) & (studies >= 0) & ((counts == 0)[:, None] | (counts == 0))
@@ -49,7 +62,7 @@ def overlaps(comparisons: pd.DataFrame) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """Matrices are NaN where a comparison did not test a miRNA."""
+    """Changes are NaN where a comparison did not test a miRNA."""
 
     comparisons: pd.DataFrame
     """With the flag `whole` for those that tested many miRNAs, and did not pick them by their results."""
@@ -82,7 +95,9 @@ class Profiles:
         shifts = change.median(axis=1).where(is_whole, 0)
         change = change.sub(shifts - shifts.clip(-USUAL_SHIFT, USUAL_SHIFT), axis=0)
         by_rank = (TOP_LEVEL - LEVEL_DECAY * level.rank(axis=1, ascending=False) ** 0.5).clip(lower=0)
-        level = level.where(comparisons["sequenced"].eq(True), by_rank.where(is_whole, axis=0), axis=0)
+        is_sequenced = comparisons["sequenced"].eq(True)
+        level = level.where(is_sequenced, by_rank.where(is_whole, axis=0), axis=0)
+        level = level.mask(change.isna().mul(is_sequenced & is_whole, axis=0), TOO_FEW_READS)
         sizes = comparisons[["cases", "controls"]].astype(float).fillna(USUAL_GROUP)
         spread = se.div((1 / sizes).sum(axis=1) ** 0.5, axis=0)
         matrices = (each.to_numpy() for each in (change, se, spread, level))

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from mirgraph import settings
+from mirgraph.api.comparison.comparing import compare
 from mirgraph.api.database.connection import connect
 from mirgraph.api.etl.loading import load
 from mirgraph.api.methods.scoring import score
-from mirgraph.etl.simulation.folder import write_folder
+from mirgraph.etl.simulation.folder import DISEASE, RELATED_DISEASE, write_folder
 from mirgraph.etl.simulation.world import World
 from mirgraph.graph.server.process import DEMO_FOLDER, Server
 from mirgraph.graph.store import Graph
 
-DISEASE = "Colonic Neoplasms"
 NAME = "simulated"
 """Of the example's study, cohort and validation source."""
 
@@ -24,6 +24,17 @@ def load_example(graph: Graph, folder: Path) -> None:
     load(graph, "patients", folder / "patients", cohort=NAME)
 
 
+def load_comparisons(graph: Graph, folder: Path) -> None:
+    """Load and compare the example's case-control studies, and load its result table."""
+    for platform in ("sequencing", "array"):
+        load(graph, "expression", folder / platform, study=f"{NAME} {platform}")
+        compare(
+            graph, f"{NAME} {platform}", by="group", case="tumour", control="normal", disease=DISEASE, material="tissue"
+        )
+    table = dict(name=f"{NAME} result table", disease=RELATED_DISEASE, material="tissue", cases=15, controls=15)
+    load(graph, "comparison", folder / "comparison", **table)  # type: ignore[arg-type]
+
+
 def demo() -> Graph:
     """Load and score the simulated example in the folder `demo` of MIRGRAPH_HOME, and return its graph."""
     home = settings.home()
@@ -32,6 +43,7 @@ def demo() -> Graph:
     server.simulated_marker.write_text("All data in this home is simulated.\n")
     graph = connect(server.home)
     load_example(graph, folder)
-    for method in ("fmsm", "ensemble"):
+    load_comparisons(graph, folder)
+    for method in ("fmsm", "measured", "ensemble"):
         score(graph, method, top=20)
     return graph

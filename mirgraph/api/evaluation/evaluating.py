@@ -1,11 +1,9 @@
 """Leak-free evaluation of association methods, beside the baseline."""
 
-import json
 import logging
-import re
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,19 +16,15 @@ from mirgraph.algorithms.method import Method
 from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS, make_method
 from mirgraph.api.common.arguments import several
 from mirgraph.api.common.workers import workers
+from mirgraph.api.evaluation.results import save_results
 from mirgraph.api.evaluation.splits import asked_split, default_split, make_folds
+from mirgraph.api.evaluation.studies import StudyEvaluation, evaluate_by_study
 from mirgraph.api.runs.inputs import Inputs, association_datasets, read_inputs
 from mirgraph.errors import InputError
-from mirgraph.files import PAGE_SUFFIXES, check_destination, replacing
 from mirgraph.graph import questions
 from mirgraph.graph.store import Graph, reads
-from mirgraph.reports.tables import SUFFIXES, check_table_path, write_table
 
 log = logging.getLogger(__name__)
-
-SECONDS_BETWEEN_NOTES = 15
-FILE_SUFFIX = re.compile(r"\.[a-z]{2,4}", re.IGNORECASE)
-"""Whoever asks for `x.pdf` does not want a folder of that name. `run.2` and `hmdd.v3` are folders."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,41 +98,9 @@ class Evaluation:
         """Write the report to an .html file, `metrics` to a table file, or everything into a folder."""
         from mirgraph.reports.evaluation import write_evaluation
 
-        path = check_output(path)
-        if _kind(path) == "table":
-            return write_table(self.metrics, path)
-        page = path
-        if _kind(path) == "folder":
-            path.mkdir(exist_ok=True)
-            page = path / "report.html"
-            for name in ("metrics", "by_disease", "by_fold", "folds", "scores", "beyond_popularity"):
-                write_table(getattr(self, name), path / f"{name}.tsv")
-            with replacing(path / "settings.json") as draft:
-                draft.write_text(json.dumps(self.settings, indent=2), encoding="utf-8")
-        write_evaluation(self.trial, self.by_disease, page, protocol=self.protocol, settings=self.settings)
-        return path
-
-
-def _kind(path: Path) -> str:
-    suffix = "" if path.is_dir() else path.suffix.lower()
-    return "page" if suffix in PAGE_SUFFIXES else "table" if suffix in SUFFIXES else "folder"
-
-
-def check_output(path: str | Path) -> Path:
-    """Refuse a path that `Evaluation.save` could not write, or where it would replace files that are not its own."""
-    path = Path(path)
-    if _kind(path) != "folder":
-        return check_table_path(path) if _kind(path) == "table" else check_destination(path)
-    if not path.is_dir():
-        if path.exists() or FILE_SUFFIX.fullmatch(path.suffix):
-            raise InputError(
-                f"{path} names a file of another kind. Give a folder, or a name that ends in .html or .tsv."
-            )
-        return check_destination(path)
-    if any(path.iterdir()) and not all((path / name).is_file() for name in ("settings.json", "by_fold.tsv")):
-        raise InputError(f"{path} holds files that no evaluation wrote. Give a new or empty folder.")
-    check_destination(path / "report.html")
-    return path
+        tables = ("metrics", "by_disease", "by_fold", "folds", "scores", "beyond_popularity")
+        page = partial(write_evaluation, self.trial, self.by_disease, protocol=self.protocol, settings=self.settings)
+        return save_results(self, path, tables, self.settings, page)
 
 
 def _make_methods(specifications: Sequence[str], parameters: Mapping[str, object], seed: int) -> dict[str, Method]:
@@ -158,18 +120,6 @@ def _make_methods(specifications: Sequence[str], parameters: Mapping[str, object
     if unused:
         raise InputError(f"No method here has the parameter {next(iter(unused))!r}. `mirgraph methods` lists them.")
     return methods
-
-
-def _progress(total: int) -> Callable[[int], None]:
-    start = last = time.monotonic()
-
-    def report(done: int) -> None:
-        nonlocal last
-        if done < total and (now := time.monotonic()) - last > SECONDS_BETWEEN_NOTES:
-            log.info("%d of %d folds done; about %.1f min left.", done, total, (now - start) * (total / done - 1) / 60)
-            last = now
-
-    return report
 
 
 @reads
@@ -205,17 +155,20 @@ def evaluate(
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Evaluation:
+) -> Evaluation | StudyEvaluation:
     """Hold associations out, and measure how well each method, and `degree`, finds them. The graph is left alone.
 
     `split` is "time", with the PMID `cut`; "kfold" or "cold", with `folds` (5) and `repeats` (1); "loocv", with a
     `sample` of pairs (200, or "all"); or "validation", `against` validation sources. An option alone selects its
     split. The default is "time" where there are PMIDs, and else "kfold". A method may carry parameters of its own, as
     in "fmsm:similarity=none". `diseases` limits what is held out and ranked.
+
+    The split "study" holds out patient studies instead, and counts what replicates in them, beside `measured`.
     """
     methods, against, diseases, datasets = map(several, (methods, against, diseases, datasets))
     options = dict(folds=folds, repeats=repeats, sample=sample, cut=cut, against=against)
     split = asked_split(split, options)
+    methods = ["measured", *methods, "degree"] if split == "study" else methods
     scorers = _make_methods(methods, parameters or {}, seed)
     tables = ["disease_parents", *(table for scorer in scorers.values() for table in (*scorer.needs, *scorer.uses))]
     if study is not None and "study" not in tables:
@@ -224,7 +177,10 @@ def evaluate(
     details = {each.target_detail for each in scorers.values() if "targets" in (*each.needs, *each.uses)}
     detail = "strong" if details == {"strong"} else "papers"
 
-    wanted = dict(diseases=diseases, study=study, datasets=datasets, target_detail=detail)
+    wanted: dict[str, Any] = dict(diseases=diseases, study=study, datasets=datasets, target_detail=detail)
+    if split == "study":
+        with workers(jobs, scheduler):
+            return evaluate_by_study(read_inputs(graph, tables, known=None, **wanted), scorers, k)
     inputs, confirmed = _read(graph, tables, against if split == "validation" else None, wanted)
     split = split or default_split(inputs.knowledge)
     made, protocol = make_folds(inputs.knowledge, split, options, confirmed, seed)
@@ -234,9 +190,7 @@ def evaluate(
         protocol += " PMIDs were withheld from training, so this does not test the prediction of later discoveries."
     log.info("%s", protocol)
     with workers(jobs, scheduler):
-        trial = run_trial(
-            inputs.knowledge, scorers, made, k=k, seed=seed, local=split == "loocv", progress=_progress(len(made))
-        )
+        trial = run_trial(inputs.knowledge, scorers, made, k=k, seed=seed, local=split == "loocv")
     for note in trial.notes:
         log.info("%s", note)
     settings = {

@@ -17,6 +17,7 @@ OPTIONS = {
     "time": ("cut",),
     "cold": ("folds", "repeats"),
     "validation": ("against",),
+    "study": (),
 }
 """Each split, with the options that belong to it."""
 LOOCV_SAMPLE = 200

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
@@ -13,9 +14,11 @@ from mirgraph.api.common.arguments import several
 from mirgraph.api.common.arms import by_gene_notes
 from mirgraph.api.common.names import Names
 from mirgraph.api.methods.explaining_known import Standing, read_standing
+from mirgraph.api.runs.findings import read_pair
 from mirgraph.errors import InputError
 from mirgraph.graph import questions
 from mirgraph.graph.paths import path_cypher, read_disease_targets, read_links
+from mirgraph.graph.prognosis import read_prognosis
 from mirgraph.graph.runs import Run, read_model, read_runs
 from mirgraph.graph.schema import DISEASE, GENE
 from mirgraph.graph.store import Graph, reads
@@ -30,7 +33,7 @@ SLIGHT, STRONG = 0.05, 0.5
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """A pair's ensemble score, the kinds of evidence that moved it, and the strongest paths."""
+    """A pair's measured changes, its ensemble score, the kinds of evidence that moved that, and the strongest paths."""
 
     mirna: str
     disease_id: str
@@ -48,6 +51,12 @@ class Explanation:
     """kind, evidence, about ("popularity" or "this pair"), contribution and effect. Contributions sum to `score`."""
     paths: pd.DataFrame
     """As `evidence_paths` gives them."""
+    measured: pd.DataFrame
+    """For each material that speaks of the pair: the change to expect, from low to high, and its chance."""
+    comparisons: pd.DataFrame
+    """The pair's change in each comparison behind that, as in `Shortlist.changes`."""
+    prognosis: pd.DataFrame
+    """Its hazard ratio in each study that `survival` has tested."""
     known_for: str | None = None
     """The nearest broader disease that the miRNA is known for."""
     known_for_id: str | None = None
@@ -62,6 +71,14 @@ class Explanation:
         rows: list[tuple[object, ...]] = [("figure", name, pair, value, [], "") for name, value in figures.items()]
         rows += [("contribution", r.kind, r.evidence, r.contribution, [], "") for r in self.contributions.itertuples()]
         rows += [("path", r.kind, r.path, r.weight, r.pmids, r.cypher) for r in self.paths.itertuples()]
+        rows += [
+            ("measured", r.material, f"chance {r.chance:.0%}", r.log2_fold_change, [], "")
+            for r in self.measured.itertuples()
+        ]
+        rows += [
+            ("comparison", r.material, r.comparison, r.log2_fold_change, [], "") for r in self.comparisons.itertuples()
+        ]
+        rows += [("prognosis", r.endpoint, r.context, r.hazard_ratio, [], "") for r in self.prognosis.itertuples()]
         rows += [("note", "note", note, None, [], "") for note in self.notes]
         return pd.DataFrame(rows, columns=["part", "kind", "description", "value", "pmids", "cypher"])
 
@@ -156,27 +173,30 @@ def _in_words(contributions: pd.Series) -> pd.DataFrame:
 @reads
 def _read_pair(
     graph: Graph, mirna: str, disease: str, limit: int | None
-) -> tuple[Standing, list[tuple[Run, bytes]], list[str], pd.DataFrame]:
-    """What is known of the pair, the stored models, the data sets that changed since those, and the paths."""
+) -> tuple[Standing, list[tuple[Run, bytes]], list[str], dict[str, Any]]:
+    """What is known of the pair, the stored models, the data sets that changed since those, and its tables."""
     names = Names(graph)
     standing = read_standing(names, mirna, disease)
-    models = _stored_models(graph, standing.disease_id)
+    mirna, key = standing.mirna, standing.disease_id
+    models = _stored_models(graph, key)
     changed = [each for run, _ in models for each in run.provenance.changed(names.catalog)]
-    return (
-        standing,
-        models,
-        changed,
-        _read_paths(graph, (standing.disease_id, standing.disease), [standing.mirna], limit),
+    (expected, changes), hazards = read_pair(graph, standing.record, mirna, key), read_prognosis(graph, key)
+    tables = dict(
+        paths=_read_paths(graph, (key, standing.disease), [mirna], limit),
+        measured=expected,
+        comparisons=changes,
+        prognosis=hazards[hazards["mirna"] == mirna].reset_index(drop=True),
     )
+    return standing, models, changed, tables
 
 
 def explain(graph: Graph, mirna: str, disease: str, *, limit: int | None = 3) -> Explanation:
-    """Why the ensemble scores a pair as it does, with the `limit` strongest paths of each kind. Any pair will do.
+    """What patients showed of any pair, why the ensemble scores it as it does, and the `limit` strongest paths.
 
     It uses the model of the stored run, and fits one if there is none.
     """
 
-    standing, models, changed, found = _read_pair(graph, mirna, disease, limit)
+    standing, models, changed, tables = _read_pair(graph, mirna, disease, limit)
     mirna, key, name = standing.mirna, standing.disease_id, standing.disease
     account, run_id = None, None
     for run, model in models:
@@ -201,7 +221,7 @@ def explain(graph: Graph, mirna: str, disease: str, *, limit: int | None = 3) ->
         candidates=account.candidates,
         run_id=run_id,
         contributions=_in_words(account.contributions),
-        paths=found,
         notes=standing.notes,
+        **tables,
         **standing.broader,
     )

@@ -20,6 +20,7 @@ class Standing:
     broader: dict[str, Any]
     """known_for, known_for_id and known_for_papers; empty if no broader disease has the miRNA."""
     notes: list[str]
+    record: Record
 
 
 def read_standing(names: Names, mirna: str, disease: str) -> Standing:
@@ -46,7 +47,7 @@ def read_standing(names: Names, mirna: str, disease: str) -> Standing:
     broader = record.broader(pd.DataFrame({"start": [own], "end": [key]})).dropna().to_dict("records")
     for row in broader:
         notes.append(f"It is known for a broader disease: {_with_papers(row['known_for'], row['known_for_papers'])}.")
-    return Standing(own, key, name, known, broader[0] if broader else {}, notes)
+    return Standing(own, key, name, known, broader[0] if broader else {}, notes, record)
 
 
 def _with_papers(disease: str, papers: int) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS, make_method
 from mirgraph.api.common.arguments import several
 from mirgraph.api.common.workers import workers
 from mirgraph.api.runs.inputs import read_inputs
+from mirgraph.api.runs.materials import best_material
 from mirgraph.api.runs.records import PANEL_METHOD, Scored, record_run
 from mirgraph.errors import InputError, MethodError
 from mirgraph.graph.known import Record
@@ -59,6 +60,7 @@ def score(
     parameters: Mapping[str, object] | None = None,
     seed: int = 0,
     study: str | None = None,
+    material: str | None = None,
     datasets: str | Sequence[str] = (),
     dry_run: bool = False,
     cohort: str | None = None,
@@ -70,7 +72,7 @@ def score(
 
     By default this covers the miRNAs and diseases that have a known association. `diseases` can name any others.
     `datasets` limits training to some association data sets, such as "hmdd:v2". The method "dann" fits a panel on
-    `cohort` and `outcome`, for one disease.
+    `cohort` and `outcome`, for one disease. "measured" scores one `material`, by default the best measured.
     """
     if top is not None and top < 1:
         raise InputError(f"--top must be 1 or more, or all, not {top}.")
@@ -94,10 +96,23 @@ def score(
     if any(each is not None for each in (cohort, outcome, case_below, case_above)):
         raise InputError("--cohort, --outcome, --case-below and --case-above belong to `--method dann`.")
     scorer = make_method(method, {"seed": seed, **(parameters or {})})
+    if hasattr(scorer, "material") and "material" not in (parameters or {}):
+        scorer = replace(scorer, material=material or best_material(graph, diseases))  # type: ignore[call-arg]
+    elif material is not None:
+        raise InputError("--material belongs to `--method measured`.")
     if study is not None and "study" not in (*scorer.needs, *scorer.uses):
         raise InputError(f"{scorer.name} does not use a study. Leave out --study, or use `--method hcrf`.")
     tables, detail = [*scorer.needs, *scorer.uses], scorer.target_detail
-    inputs = read_inputs(graph, tables, diseases=diseases, study=study, datasets=datasets, target_detail=detail)
+    inputs = read_inputs(
+        graph,
+        tables,
+        diseases=diseases,
+        study=study,
+        datasets=datasets,
+        target_detail=detail,
+        known=scorer.learns_from_papers or None,
+        widen=scorer.widened,
+    )
     knowledge = inputs.knowledge
     with workers():
         fit = scorer.fit(knowledge)
@@ -134,7 +149,7 @@ def score(
             inputs.provenance,
             parameters={**asdict(scorer), "top": top},
             seed=scorer.seed,
-            context=knowledge.study.name if knowledge.study else None,
+            context=scorer.context(knowledge),
             model=fit.model,
         ).id
     predictions.insert(2, "disease", predictions["disease_id"].map(inputs.disease_names))

@@ -51,26 +51,28 @@ def read_inputs(
     study: str | None = None,
     datasets: Sequence[str] = (),
     target_detail: str = "papers",
-    known: bool = True,
+    known: bool | None = True,
     widen: Callable[[Knowledge], Knowledge] = lambda knowledge: knowledge,
 ) -> Inputs:
     """One state of the graph, with the named side tables. `diseases` are names as users type them.
 
-    Without `known`, the associations are left out, and the graph need have none.
+    The graph must hold associations if `known` is true, and may if it is None. If false, they are left out.
     """
     wanted = [name for name in dict.fromkeys(tables) if name in TABLES]
     options = {"targets": {"detail": target_detail}}
 
     names = Names(graph)
     picked = association_datasets(names.catalog, datasets)
-    associations = questions.associations(graph, picked) if known else pd.DataFrame(columns=questions.EVIDENCE_COLUMNS)
+    associations = (
+        pd.DataFrame(columns=questions.EVIDENCE_COLUMNS) if known is False else questions.associations(graph, picked)
+    )
     if known and associations.empty:
         raise InputError("The graph holds no known associations. Run `mirgraph etl load hmdd`, or `mirgraph demo`.")
     focus = tuple(dict.fromkeys(names.disease(name)[0] for name in diseases))
 
     layers = {each.source: get_source(each.source).layer for each in names.catalog.values()}
     sources = picked or ["hmdd", "associations", *(s for s, layer in layers.items() if layer is ASSOCIATION_LAYER)]
-    sources = [*(sources if known else []), "mesh", "mirbase", "mapping"]
+    sources = [*([] if known is False else sources), "mesh", "mirbase", "mapping"]
     for table in wanted:
         # Another package's source may add to the same edges as the usual one.
         usual = TABLES[table].sources[0]

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
-from mirgraph.etl.simulation import findings, measurements, vocabularies
+from mirgraph.etl.simulation import case_control, findings, measurements, vocabularies
 from mirgraph.etl.simulation.world import World
+
+DISEASE, RELATED_DISEASE = "Colonic Neoplasms", "Rectal Neoplasms"
+"""Of the two case-control studies, and of the result table."""
 
 
 def write_folder(folder: Path, world: World) -> Path:
-    """A folder for each public source, and `associations`, `expression` and `patients` beside them."""
+    """A folder for each public source, and beside them those of a user's own data."""
     known, confirmed = findings.associations(world)
     sources = {
         "mesh": {"simulated_desc.xml": vocabularies.mesh(world)},
@@ -24,6 +27,9 @@ def write_folder(folder: Path, world: World) -> Path:
         "pathways": findings.pathways(world),
         "associations": {"simulated.tsv": confirmed},
         "expression": measurements.study(world),
+        "sequencing": case_control.sequencing_study(world, DISEASE),
+        "array": case_control.array_study(world, DISEASE),
+        "comparison": {"simulated_deseq2.csv": case_control.result_table(world, RELATED_DISEASE)},
         "patients": {"simulated.csv": measurements.cohort(world)},
     }
     for source, files in sources.items():
