@@ -21,6 +21,7 @@ LOG_SECONDS = 10.0
 """Before the first line in a log, and between two."""
 # An estimate from less time than this would jump about.
 ESTIMATE_SECONDS = 3.0
+BAR_WIDTH = 10
 
 
 @dataclass(eq=False)
@@ -39,7 +40,8 @@ class Stage:
         took = time.monotonic() - self.began
         if not self.total:
             return self.title
-        text = f"{self.title}: {self.done:,} of {self.total:,}"
+        filled = BAR_WIDTH * min(self.done, self.total) // self.total
+        text = f"{self.title}: {self.done:,} of {self.total:,} [{'#' * filled:.<{BAR_WIDTH}}]"
         if 0 < self.done < self.total and took > ESTIMATE_SECONDS:
             text += f", about {_duration(took * (self.total / self.done - 1))} left"
         return text

@@ -28,9 +28,9 @@ def test_the_innermost_stage_is_told_with_its_count():
 
 def test_the_time_left_follows_the_rate_so_far():
     half = Stage("Masks", total=30, done=10)
-    assert str(half) == "Masks: 10 of 30"
+    assert str(half) == "Masks: 10 of 30 [###.......]"
     half.began -= 20
-    assert str(half) == "Masks: 10 of 30, about 40 s left"
+    assert str(half) == "Masks: 10 of 30 [###.......], about 40 s left"
 
 
 def test_a_program_gets_lines_in_its_log_but_none_for_quick_work(monkeypatch, caplog):

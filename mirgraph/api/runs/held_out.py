@@ -36,8 +36,13 @@ def start_test(knowledge: Knowledge, fit: Fit) -> Future[Hindsight] | None:
     """Begin the test that a fit offers, on the core that is idle while the server writes the run."""
     if (earlier := fit.earlier) is None:
         return None
+
+    def test() -> Hindsight:
+        with workers():
+            return Hindsight.of_earlier(knowledge, earlier())
+
     meanwhile = ThreadPoolExecutor(1)
-    future = meanwhile.submit(lambda: Hindsight.of_earlier(knowledge, earlier()))
+    future = meanwhile.submit(test)
     meanwhile.shutdown(wait=False)
     return future
 

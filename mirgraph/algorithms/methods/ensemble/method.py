@@ -115,7 +115,7 @@ class Ensemble(Method):
     def earlier(
         self, knowledge: Knowledge, record: Record, tested: Sample, samples: Sequence[Sample | None]
     ) -> Earlier:
-        """The model of time as it would have been at the cut of the `tested` mask, for a fifth of the work of a new fit.
+        """The model of time as it would have been at the `tested` mask's cut, for a fifth of the work of a new fit.
 
         The earlier masks' features saw nothing later, so only their labels change: a later pair is an unknown cell.
         """
