@@ -24,8 +24,8 @@ FIRST_CUT, LAST_CUT = 0.3, 0.93
 DRIFT = 5
 # Features are computed for whole diseases, and for no more cells of a mask than this.
 MOST_CELLS = 1_200_000
-# Some 80 MB of features.
-BLOCK_CELLS = 250_000
+# Some 60 MB of features.
+BLOCK_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,7 +69,10 @@ class Record:
 def shrunk_cosines(products: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Cosines with a zero diagonal, from inner products and squared lengths to which a prior was added."""
     scale = lengths**-0.5
-    return others(products * scale * scale[:, None])
+    cosines = (products * scale).astype(np.float32, copy=False)
+    cosines *= scale[:, None]
+    np.fill_diagonal(cosines, 0)
+    return np.asarray(cosines)
 
 
 @once
@@ -161,11 +164,9 @@ class Snapshot:
         """Pearson's residuals against `expected`: what is left of the record once fame is taken out."""
         return np.asarray((self.known - self.expected()) / deviation(self.sizes.expected)[self.sizes.place])
 
-    @property
-    @once
     def together(self) -> np.ndarray:
         """How many diseases each two miRNAs share."""
-        return others(self.links.T @ self.known)
+        return np.asarray(self.links.T @ self.known)
 
     @property
     @once
@@ -176,7 +177,7 @@ class Snapshot:
     @property
     @once
     def mirna_cosine(self) -> np.ndarray:
-        return shrunk_cosines(self.together, self.mirna_degree + 1)
+        return shrunk_cosines(self.together(), self.mirna_degree + 1)
 
     @property
     @once
@@ -202,7 +203,8 @@ class Snapshot:
     def disease_agreement(self) -> np.ndarray:
         excess = self.excess()
         products = excess @ excess.T
-        return np.asarray(np.maximum(shrunk_cosines(products, np.diag(products) + AGREEMENT_PRIOR), 0))
+        cosines = shrunk_cosines(products, np.diag(products) + AGREEMENT_PRIOR)
+        return np.asarray(np.maximum(cosines, 0, out=cosines))
 
     @property
     @once
@@ -220,20 +222,16 @@ class Snapshot:
     def ontology_kernel(self, diseases: np.ndarray) -> np.ndarray:
         return self.towards(_ontology_kernel(self.record.diseases), diseases)
 
-    @property
-    @once
-    def disease_kernels(self) -> dict[str, np.ndarray]:
-        return {
-            "diseases": self.ontology_kernel(self.rows),
-            "patterns": DISEASE_AGREEMENT * np.square(self.disease_agreement),
-        }
+    def pattern_kernel(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return np.asarray(DISEASE_AGREEMENT * np.square(self.disease_agreement[rows]))
 
     @property
     @once
     def smoothed(self) -> Smoothed:
         if self._smoothed is not None:
             return self._smoothed
-        mirnas, diseases = (reduce(np.add, each.values()) for each in (self.mirna_kernels, self.disease_kernels))
+        mirnas, diseases = reduce(np.add, self.mirna_kernels.values()), self.ontology_kernel(self.rows)
+        diseases += self.pattern_kernel()
         return smooth_record(self.known, np.outer(*self.strengths), mirnas, diseases)
 
     @property

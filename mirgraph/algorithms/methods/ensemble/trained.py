@@ -39,16 +39,17 @@ def score_rows(blend: Blend, s: Snapshot, diseases: np.ndarray, wanted: np.ndarr
     Only whole blocks with no `wanted` disease are left at 0, since the shape of a product decides its rounding.
     """
 
-    def score(rows: np.ndarray) -> np.ndarray:
-        scores = np.zeros((2, len(rows), len(s.columns)))
+    scores = np.zeros((2, len(diseases), len(s.columns)))
+
+    def score(rows: np.ndarray) -> None:
         if wanted[diseases[rows]].any():
             features = cold_features(s, diseases[rows]) if cold else warm_features(s, rows)
-            scores = _score(blend, features, (len(rows), len(s.columns)))
+            scores[:, rows] = _score(blend, features, (len(rows), len(s.columns)))
         progress.advance(len(rows))
-        return scores
 
     with stage("Scoring diseases", len(diseases)) as progress:
-        return np.concatenate(in_threads(score, blocks(len(diseases), len(s.columns))), axis=1)
+        in_threads(score, blocks(len(diseases), len(s.columns)))
+    return scores
 
 
 @dataclass(frozen=True, eq=False)

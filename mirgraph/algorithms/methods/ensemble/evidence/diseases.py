@@ -63,7 +63,7 @@ def _lift(s: Snapshot, weights: np.ndarray | sparse.csr_array, prior: float) -> 
 
 def _for_warm(block: Block) -> Features:
     s = block.snapshot
-    votes = s.disease_kernels["diseases"][block.rows] @ s.smoothed.residuals
+    votes = s.ontology_kernel(block.diseases) @ s.smoothed.residuals
     return {
         "surprise": votes,
         "surprise if small": votes * block.smallness,

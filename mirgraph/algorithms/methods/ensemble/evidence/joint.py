@@ -23,6 +23,6 @@ def joint_votes(block: Block) -> Features:
     """What each kind of evidence gives to the joint features, so that an explanation can share them out."""
     s = block.snapshot
     votes = {kind: block.surprise @ kernel for kind, kernel in s.mirna_kernels.items()}
-    for kind, kernel in s.disease_kernels.items():
-        votes[kind] = votes.get(kind, 0) + kernel[block.rows] @ s.smoothed.residuals
+    votes["diseases"] = s.ontology_kernel(block.diseases) @ s.smoothed.residuals
+    votes["patterns"] += s.pattern_kernel(block.rows) @ s.smoothed.residuals
     return votes

@@ -61,7 +61,8 @@ def _kernels(s: Snapshot) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarra
     """
     kinship, degree = s.mirnas.kinship, s.mirna_degree
     a, b = pairs = np.nonzero(kinship > RELATIVE)
-    shared = s.together[pairs] + SHARED_PRIOR * np.minimum(kinship[pairs], 1)
-    weights = (shared / (degree[a] + degree[b] - s.together[pairs] + UNION_PRIOR)) ** 2
+    together = s.together()[pairs]
+    shared = together + SHARED_PRIOR * np.minimum(kinship[pairs], 1)
+    weights = (shared / (degree[a] + degree[b] - together + UNION_PRIOR)) ** 2
     companions = sparse.csr_array((weights.astype(float), pairs), kinship.shape)
     return companions.sign().astype(np.float32), companions, kinship * np.maximum(s.mirna_agreement + BASE_TRUST, 0)

@@ -21,7 +21,7 @@ def patterns(block: Block) -> Features:
     return {
         "mirnas": block.links @ _likeness(s),
         "ease": block.excess_votes(s.precision),
-        "surprise": s.disease_kernels["patterns"][rows] @ s.smoothed.residuals,
+        "surprise": s.pattern_kernel(rows) @ s.smoothed.residuals,
         "strongest disease": max_product(s.disease_agreement[rows], s.links),
         "mean disease": product(alike, s.links) / (s.mirna_degree + DEGREE_PRIOR),
         # Three steps: to a known miRNA, to another of its diseases, and to the candidate.
