@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from mirgraph.errors import DatabaseError
 from mirgraph.graph.columns import as_held, equal
+from mirgraph.graph.importing import import_store
 from mirgraph.graph.keys import key_codes
 from mirgraph.graph.scan import ALL, Columns, Rows, Scope, names_in_use, read_nodes, scan_arrays, scan_edges, scan_nodes
 from mirgraph.graph.schema import EXTRA, KEY, PART, REALS, TEXT, EdgeKind, NodeKind, extra_json, quoted
@@ -27,11 +28,12 @@ Tables = Mapping[Kind, pd.DataFrame | None]
 class Change:
     """Collects steps inside `graph.writing()`, and applies them together."""
 
-    def __init__(self, graph: "Graph") -> None:
+    def __init__(self, graph: "Graph", *, is_first: bool = False) -> None:
+        """The first change of a managed graph is worked out with no server, and is made by `apply_first`."""
         self.graph = graph
         self.steps: list[Step] = []
         # Planning a scan takes a cold server a tenth of a second, even if there is nothing to find.
-        self.in_use = names_in_use(graph)
+        self.in_use = set() if is_first else names_in_use(graph)
 
     def set_parts(self, parts: Mapping[str, Tables]) -> None:
         """Make each named part hold just these tables. A kind given as None is emptied."""
@@ -141,6 +143,15 @@ class Change:
     def apply(self) -> None:
         self._check_ends()
         self.graph.apply(self.steps)
+
+    def apply_first(self) -> bool:
+        """False, with nothing written, if another command has made the graph meanwhile."""
+        assert self.graph.server is not None
+        self._check_ends()
+        if not import_store(self.graph.server, self.steps):
+            return False
+        self.graph.settle()
+        return True
 
     def _compare(
         self,

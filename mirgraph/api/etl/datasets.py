@@ -1,6 +1,7 @@
 """Putting data sets into the graph and taking them out, together with all that follows from them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -33,6 +34,7 @@ from mirgraph.graph.schema import (
 )
 from mirgraph.graph.store import Graph, reads
 from mirgraph.graph.stored_tables import read_kept_table, read_stored_table, stored_part, table_nodes
+from mirgraph.progress import counted, stage
 
 
 @dataclass
@@ -97,7 +99,7 @@ def _plan(
         check_is_a_version(fresh[key], before[key], stored)
     changed = [*removed, *(each for key, each in catalog.items() if each.source in rebuild or key in fresh)]
     names = remapped(stored, library) if any(each.source == "mapping" for each in changed) else None
-    for part in affected_parts(catalog, changed):
+    for part in counted(list(affected_parts(catalog, changed)), "Linking names"):
         owner = lookups_owner(part.name)
         if graph and part.only_remapped and not is_affected(read_kept_table(graph, owner, LOOKED_UP), names):
             continue
@@ -169,6 +171,47 @@ def _derived(graph: Graph, removed: Sequence[DataSet], shrunk: Sequence[DataSet]
     ]
 
 
+def _change(graph: Graph, plan: Plan, *, is_first: bool = False) -> Change:
+    """The steps that give the graph the plan's parts, the rows that they come from, and the catalog."""
+    plan.parts |= {stored_part(each.id): {STORED: None} for each in plan.removed}
+    plan.parts |= {stored_part(d.id): {STORED: table_nodes(stored_part(d.id), tables)} for d, tables, *_ in plan.added}
+    plan.parts["catalog"] = {DATASET: pd.DataFrame([dataset.node() for dataset in plan.catalog.values()])}
+    change = Change(graph, is_first=is_first)
+    with stage("Comparing with the graph"):
+        change.set_parts(plan.parts)
+    return change
+
+
+def _free(plan: Plan) -> None:
+    """The change has its own copy of what it writes."""
+    plan.parts.clear()
+    pa.default_memory_pool().release_unused()
+
+
+def _report(graph: Graph, plan: Plan, change: Change) -> Report:
+    report, summary = plan.report(), change.summary()
+    report.changes = summary[~summary["kind"].isin([STORED.label, DATASET.label])]
+    for each in plan.removed:
+        report_path(graph.home, each.id).unlink(missing_ok=True)
+    for key, account in plan.accounts.items():
+        account.write(report_path(graph.home, key))
+    if any(report_path(graph.home, key).exists() for key in report.rejected):
+        report.notes.append(f"Each rejected or unlinked row is listed, with its reason, in {graph.home / 'reports'}")
+    return report
+
+
+def store_first(graph: Graph, added: Sequence[Addition]) -> Report:
+    """`store`, for a large load into a managed server that has never run."""
+    assert graph.server is not None
+    with ThreadPoolExecutor(1) as meanwhile:
+        # A failure shows when the server starts.
+        meanwhile.submit(graph.server.prepare_login)
+        plan = _plan(None, {}, added)
+        change = _change(graph, plan, is_first=True)
+    _free(plan)
+    return _report(graph, plan, change) if change.apply_first() else store(graph, added)
+
+
 def store(
     graph: Graph, added: Sequence[Addition] = (), removed: Sequence[DataSet] = (), *, rebuild: Collection[str] = ()
 ) -> Report:
@@ -177,18 +220,10 @@ def store(
     with graph.writing():
         before = read_catalog(graph)
         plan = _plan(graph, before, added, removed, rebuild=rebuild)
-        added, removed = plan.added, plan.removed
-        plan.parts |= {stored_part(each.id): {STORED: None} for each in removed}
-        plan.parts |= {stored_part(d.id): {STORED: table_nodes(stored_part(d.id), tables)} for d, tables, *_ in added}
-        plan.parts["catalog"] = {DATASET: pd.DataFrame([dataset.node() for dataset in plan.catalog.values()])}
-
-        change = Change(graph)
-        change.set_parts(plan.parts)
+        added, removed, change = plan.added, plan.removed, _change(graph, plan)
         if PREDICTED_ASSOC.type in change.in_use and (record := _record_after(graph, plan)):
             align_predictions(change, record)
-        # The change has its own copy of what it writes.
-        plan.parts.clear()
-        pa.default_memory_pool().release_unused()
+        _free(plan)
 
         replaced = [each.dataset for each in added if each.dataset.id in before and _holds_people(each.dataset)]
         people_go = any(map(_holds_people, removed)) or (
@@ -200,14 +235,7 @@ def store(
             graph.mark_residue(Residue.DUE if people_go else Residue.BEFORE_DUMP)
         change.apply()
 
-    report, summary = plan.report(), change.summary()
-    report.changes = summary[~summary["kind"].isin([STORED.label, DATASET.label])]
-    for each in removed:
-        report_path(graph.home, each.id).unlink(missing_ok=True)
-    for key, account in plan.accounts.items():
-        account.write(report_path(graph.home, key))
-    if any(report_path(graph.home, key).exists() for key in report.rejected):
-        report.notes.append(f"Each rejected or unlinked row is listed, with its reason, in {graph.home / 'reports'}")
+    report = _report(graph, plan, change)
     if derived:
         report.notes.append(f"Removed {len(derived)} runs that used it, with their predictions.")
     if stale := sorted({r.method for r in read_runs(graph) if r.diseases and r.provenance.changed(plan.catalog)}):

@@ -11,9 +11,9 @@ import pandas as pd
 from mirgraph import settings
 from mirgraph.api.common.arguments import several
 from mirgraph.api.etl.checks import Addition
-from mirgraph.api.etl.datasets import rehearse, store
+from mirgraph.api.etl.datasets import rehearse, store, store_first
 from mirgraph.api.etl.report import Report, listing
-from mirgraph.api.etl.request import NAMED_FILES, Request
+from mirgraph.api.etl.request import NAMED_FILES, Request, parse_together
 from mirgraph.errors import DownloadError, IncompleteError, InputError
 from mirgraph.etl.downloads.cache import data_folder, download_source, files_in
 from mirgraph.etl.downloads.geo import SERIES, series_files
@@ -24,6 +24,8 @@ from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.store import Graph
 
 Paths = str | Path | Iterable[str | Path]
+LARGE_BYTES = 15_000_000
+"""From this size of files, `all` repays the start of further processes: readers, and for a new graph the importer."""
 
 
 def existing_files(files: Paths) -> list[Path]:
@@ -186,8 +188,9 @@ def _load(
     dry_run: bool,
 ) -> Report:
     # A store that does not exist yet holds nothing, so files can be parsed while the server starts.
-    is_new = graph.server is not None and not (graph.server.folder / "data").exists()
-    if not dry_run:
+    is_new = graph.server is not None and not graph.server.has_store
+    is_large = not alone and sum(request.size for request in requests) >= LARGE_BYTES
+    if not dry_run and not (is_new and is_large):
         graph.start_early()
     known = {} if is_new else graph.catalog()
 
@@ -196,6 +199,8 @@ def _load(
         if not is_new and not dry_run:
             # A failure shows when the write prepares the graph again.
             meanwhile.submit(graph.prepare)
+        if is_large:
+            parse_together([each for each in requests if not held[id(each)]])
         parsed = [(each, [] if held[id(each)] else gathering.parse(each, alone=alone)) for each in requests]
         parsed[:0] = gathering.prerequisites(parsed, known)
 
@@ -206,7 +211,7 @@ def _load(
     if dry_run:
         report = rehearse(None if is_new else graph, added)
     else:
-        report = store(graph, added) if added else Report(listing([]))
+        report = (store_first if is_new and is_large else store)(graph, added) if added else Report(listing([]))
         for request, _ in parsed:
             origins.remember(request.checksums)
 

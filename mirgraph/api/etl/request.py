@@ -1,5 +1,6 @@
 """One source's part in a load: its files, and what the user said of them."""
 
+import gc
 import hashlib
 import json
 import logging
@@ -15,11 +16,15 @@ from mirgraph.etl.downloads.cache import cache_folder
 from mirgraph.etl.reading.cells import some
 from mirgraph.etl.reading.session import Reading, reading
 from mirgraph.etl.reading.streams import check_size
+from mirgraph.etl.registry import get_source
 from mirgraph.etl.source import Parsed, Source
 from mirgraph.graph.catalog import DataSet
+from mirgraph.progress import counted, stage
 
 log = logging.getLogger(__name__)
 NAMED_FILES = 8
+# Each takes up to some 600 MB.
+MOST_READERS = 3
 
 
 @dataclass
@@ -34,6 +39,8 @@ class Request:
     """Each `--column ROLE=NAME`."""
     checksums: dict[Path, str] = field(init=False)
     readings: list[Reading] = field(init=False, default_factory=list)
+    outcome: list[Parsed] | InputError | None = field(init=False, default=None)
+    """What `parse_together` has found."""
 
     def __post_init__(self) -> None:
         accepted = self.source.options
@@ -64,6 +71,10 @@ class Request:
     def names(self) -> str:
         return some((path.name for path in self.paths), NAMED_FILES)
 
+    @property
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.paths)
+
     def held_by(self, catalog: Mapping[str, DataSet]) -> list[DataSet]:
         """The data sets that these very files and options gave, if all are still loaded."""
         files = {(path.name, checksum) for path, checksum in self.checksums.items()}
@@ -76,9 +87,13 @@ class Request:
         return found if set().union(*(own[d.id] for d in found)) == files else []
 
     def parse(self) -> list[Parsed]:
+        if isinstance(self.outcome, InputError):
+            raise self.outcome
+        if self.outcome is not None:
+            return self.outcome
         log.info("Reading %s: %s", self.source.name, self.names)
         try:
-            with reading(self.encoding, self.columns) as session:
+            with stage(f"Reading {self.source.name}"), reading(self.encoding, self.columns) as session:
                 self.readings = session.readings
                 return self.source.parse(self.paths, **self.options)
         except InputError as error:
@@ -107,3 +122,33 @@ class Request:
             checksum,
             parsed.details,
         )
+
+
+def _parse_apart(source: str, paths: list[Path]) -> tuple[list[Parsed] | InputError, list[Reading]]:
+    # The parsers make millions of small objects that are no garbage, and this process does nothing else.
+    gc.disable()
+    request = Request(get_source(source), paths)
+    try:
+        return request.parse(), request.readings
+    except InputError as error:
+        return error, []
+    finally:
+        gc.collect()
+
+
+def parse_together(requests: Sequence[Request]) -> None:
+    """Read the files of requests with no options, in several processes. Each one's `parse` then has its answer."""
+    from joblib.externals.loky import ProcessPoolExecutor, cpu_count
+
+    # With the largest first, the processes end together.
+    requests = sorted(requests, key=lambda request: -request.size)
+    if (count := min(len(requests), cpu_count(), MOST_READERS)) < 2:
+        return
+    pool = ProcessPoolExecutor(count)
+    try:
+        futures = [pool.submit(_parse_apart, each.source.name, each.paths) for each in requests]
+        for request, future in counted(list(zip(requests, futures, strict=True)), "Reading sources"):
+            log.info("Reading %s: %s", request.source.name, request.names)
+            request.outcome, request.readings = future.result()
+    finally:
+        pool.shutdown(kill_workers=True)

@@ -3,8 +3,6 @@
 import json
 import shutil
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from mirgraph.errors import DatabaseError, InputError
@@ -15,21 +13,9 @@ from mirgraph.graph.server.process import Server
 MANIFEST, DUMP = "mirgraph.json", "neo4j.dump"
 
 
-@contextmanager
-def _scratch(server: Server) -> Iterator[Path]:
-    folder = server.folder / "scratch"
-    with server.exclusive():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-
-
 def write_dump(server: Server, path: Path) -> None:
     """Dump the store, which stops the server."""
-    with _scratch(server) as scratch:
+    with server.scratch() as scratch:
         server.halt()
         if complaint := server.admin("database", "dump", "neo4j", f"--to-path={scratch}"):
             raise DatabaseError(f"Neo4j could not dump the graph: {complaint}")
@@ -40,7 +26,7 @@ def write_dump(server: Server, path: Path) -> None:
 
 def restore_dump(server: Server, path: Path) -> None:
     """Replace the store. Neo4j destroys a store on loading a bad dump over it, so load elsewhere, then swap."""
-    with _scratch(server) as scratch:
+    with server.scratch() as scratch:
         _unpack(path, scratch / DUMP)
         if complaint := server.admin("database", "load", "neo4j", f"--from-path={scratch}", folder=scratch):
             raise InputError(f"Neo4j cannot load {path}: {complaint} The graph is unchanged.")

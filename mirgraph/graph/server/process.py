@@ -21,6 +21,7 @@ from mirgraph.errors import DatabaseError
 from mirgraph.files import replacing
 from mirgraph.graph.server.config import neo4j_conf
 from mirgraph.graph.server.system import DETACHED, argument_file, ask_to_stop
+from mirgraph.progress import stage
 
 log = logging.getLogger(__name__)
 START_SECONDS = 300
@@ -29,6 +30,8 @@ STOP_SECONDS = 30
 PORT_TRIES = 3
 DEMO_FOLDER, COPY_FOLDER = "demo", "neo4j-copy"
 """Homes within a home: the example's, and that of a store that is being rewritten."""
+BRIEF_JAVA = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m")
+"""For little work, the optimising compiler does not repay its own. Without it, Java leaves too little room for code."""
 LOGIN = ("databases/system", "transactions/system", "dbms")
 """The parts of a store that hold the login, and nothing else."""
 
@@ -62,6 +65,10 @@ class Server:
             return {key: int(record[key]) for key in ("pid", "bolt", "http")}
         except (OSError, ValueError, KeyError, TypeError):
             return {}
+
+    @property
+    def has_store(self) -> bool:
+        return any((self.folder / name).exists() for name in ("data/databases", "data.old")) or bool(self.process())
 
     def command_hint(self, command: str) -> str:
         """A shell command that acts on this home."""
@@ -98,7 +105,7 @@ class Server:
         """Return once the server answers."""
         if self._ready():
             return
-        with self.exclusive():
+        with stage("Starting Neo4j"), self.exclusive():
             if not self.record or ((running := self.process()) and self._is_displaced(running)):
                 self.halt()
             for _ in range(PORT_TRIES):
@@ -149,6 +156,18 @@ class Server:
             shutil.rmtree(self.folder / "data.old", ignore_errors=True)
             yield
 
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """An empty folder beside the store, while `exclusive`. It is a new one: a killed command's Java may still run."""
+        root = self.folder / "scratch"
+        with self.exclusive():
+            shutil.rmtree(root, ignore_errors=True)
+            (folder := root / secrets.token_hex(4)).mkdir(parents=True)
+            try:
+                yield folder
+            finally:
+                shutil.rmtree(root, ignore_errors=True)
+
     def halt(self) -> bool:
         """`stop`, for a caller that is `exclusive` already."""
         process = self.process()
@@ -170,10 +189,10 @@ class Server:
         (folder / "conf").mkdir(parents=True, exist_ok=True)
         (folder / "conf" / "neo4j.conf").touch()
         # In a file, so that a password never shows in process listings.
-        command = self._java(folder / "admin.args", "org.neo4j.cli.AdminTool", *arguments)
+        command = self._java(folder / "admin.args", *BRIEF_JAVA, "org.neo4j.cli.AdminTool", *arguments)
         environment = {**os.environ, "NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
         try:
-            done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
+            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
         finally:
             (folder / "admin.args").unlink()
         return " ".join((done.stdout + done.stderr).strip().splitlines()[-3:]) if done.returncode else None
@@ -189,6 +208,9 @@ class Server:
             "-XX:+UseParallelGC",
             "-XX:+ExitOnOutOfMemoryError",
             "-Dfile.encoding=UTF-8",
+            # The jars' checksums are verified, which says more than this check would.
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
             "-cp",
             os.pathsep.join(map(str, class_path(self.simulated_marker.exists()))),
             *arguments,
@@ -206,7 +228,8 @@ class Server:
         conf = self.folder / "conf"
         conf.mkdir(exist_ok=True)
         (conf / "neo4j.conf").write_text(neo4j_conf(bolt, http))
-        command = self._java(self.folder / "server.args", "org.neo4j.server.CommunityEntryPoint")
+        options = BRIEF_JAVA if self.simulated_marker.exists() else ()
+        command = self._java(self.folder / "server.args", *options, "org.neo4j.server.CommunityEntryPoint")
         self._record(0, bolt, http)
         with self.log_file.open("w") as console:
             child = subprocess.Popen(
@@ -223,6 +246,12 @@ class Server:
     def _record(self, pid: int, bolt: int, http: int) -> None:
         with replacing(self._record_file) as draft:
             draft.write_text(json.dumps({"pid": pid, "bolt": bolt, "http": http}))
+
+    def prepare_login(self) -> None:
+        """Do this part of a first start ahead of it."""
+        with self.exclusive():
+            if not self.has_store:
+                self._ensure_password()
 
     def _ensure_password(self) -> None:
         if self.password_file.exists() and (self.folder / "data/dbms/auth.ini").exists():
