@@ -41,7 +41,7 @@ class Stage:
         if not self.total:
             return self.title
         filled = BAR_WIDTH * min(self.done, self.total) // self.total
-        text = f"{self.title}: {self.done:,} of {self.total:,} [{'#' * filled:.<{BAR_WIDTH}}]"
+        text = f"{self.title}: {min(self.done, self.total):,} of {self.total:,} [{'#' * filled:.<{BAR_WIDTH}}]"
         if 0 < self.done < self.total and took > ESTIMATE_SECONDS:
             text += f", about {_duration(took * (self.total / self.done - 1))} left"
         return text

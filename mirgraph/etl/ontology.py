@@ -64,7 +64,7 @@ def read_obo(path: Path, *, wording: bool = True) -> "pronto.Ontology":
     text = "\n".join(_used_clauses(path, wording)).lstrip() + "\n"
     try:
         with warnings.catch_warnings(action="ignore"):
-            return pronto.Ontology(io.BytesIO(text.encode()), import_depth=0, encoding="utf-8")
+            return pronto.Ontology(io.BytesIO(text.encode()), import_depth=0, threads=1, encoding="utf-8")
     except (SyntaxError, ValueError, KeyError, TypeError) as error:
         _check_parents(text, path)
         raise InputError(f"{path} is cut off or is not valid OBO ({error}). Download it again.") from error
@@ -77,6 +77,16 @@ def release_of(ontology: "pronto.Ontology") -> str:
 
 def ontology_tables(ontology: "pronto.Ontology", path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Terms, with lists joined by "|", and acyclic parents."""
+    from pronto.utils.meta import typechecked
+
+    # Checking the types of pronto's own values, each time that one is read, would take most of the time.
+    with typechecked.disabled():
+        terms, parents = _terms_and_parents(ontology)
+    frame = pd.DataFrame(sorted(terms), columns=TERM_COLUMNS).assign(file=path.name, line=0)
+    return frame, pd.DataFrame(_acyclic(sorted(parents)), columns=["child", "parent", "relation"], dtype="str")
+
+
+def _terms_and_parents(ontology: "pronto.Ontology") -> tuple[list[tuple], list[tuple[str, str, str]]]:
     declared = {relation.id: relation for relation in ontology.relationships()}
     part_of = declared.get("part_of") or ontology.create_relationship("part_of")
     terms, parents = [], []
@@ -89,8 +99,7 @@ def ontology_tables(ontology: "pronto.Ontology", path: Path) -> tuple[pd.DataFra
         parents += [(term.id, parent.id, "is_a") for parent in term.superclasses(1, with_self=False)]
         if wholes := term.relationships.get(part_of):
             parents += [(term.id, whole, "part_of") for whole in wholes.ids]
-    frame = pd.DataFrame(sorted(terms), columns=TERM_COLUMNS).assign(file=path.name, line=0)
-    return frame, pd.DataFrame(_acyclic(sorted(parents)), columns=["child", "parent", "relation"], dtype="str")
+    return terms, parents
 
 
 def parse_ontology(path: Path, prefix: str, *, wording: bool = True) -> Parsed:

@@ -148,7 +148,7 @@ class Client:
         """End this client's transactions on the server, which rolls them back."""
         from neo4j import exceptions
 
-        cypher = """SHOW TRANSACTIONS YIELD transactionId AS id, metaData WHERE metaData = $tag
+        cypher = """SHOW TRANSACTIONS YIELD transactionId AS id, metaData WHERE metaData.mirgraph = $tag.mirgraph
             TERMINATE TRANSACTIONS id YIELD message RETURN message"""
         assert self._address is not None
         with suppress(exceptions.Neo4jError, exceptions.DriverError):

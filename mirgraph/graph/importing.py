@@ -1,6 +1,6 @@
 """The first change of a managed graph, through Neo4j's offline importer, which is several times faster than Cypher.
 
-It takes the same steps as `Graph.apply`. What the importer cannot express goes into the new store as the pending batches
+It takes the same steps as `Graph.apply`. What the importer cannot express goes into the new store as pending batches
 of a declared change, which the first command to open it finishes. The store is built aside, and then moved into place.
 """
 
@@ -14,12 +14,12 @@ import pyarrow.compute as pc
 
 from mirgraph.errors import DatabaseError
 from mirgraph.graph.kinds import EdgeKind, NodeKind
-from mirgraph.graph.schema import EXTRA, KEY, SCHEMA_VERSION, TEXT
+from mirgraph.graph.schema import EXTRA, FLAG, INT, KEY, REAL, SCHEMA_VERSION, TEXT
 from mirgraph.graph.server.process import Server
 from mirgraph.graph.steps import Step
 from mirgraph.progress import stage
 
-LIST_TYPES = {pa.string(): "string", pa.int64(): "long", pa.float64(): "double", pa.int8(): "byte", pa.bool_(): "boolean"}
+LIST_TYPES = {TEXT: "string", INT: "long", REAL: "double", pa.int8(): "byte", FLAG: "boolean"}
 # The importer gives each group of rows to one thread, and holds it in memory.
 GROUP_BYTES = 2_000_000
 OPTIONS = ("--input-type=parquet", "--id-type=actual", "--max-off-heap-memory=512m")

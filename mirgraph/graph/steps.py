@@ -1,7 +1,7 @@
-"""The six statements that change the graph, each over a table of rows."""
+"""The statements that change the graph, each over a table of rows."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 from mirgraph.graph.kinds import EdgeKind, NodeKind, all_kinds, edge_kinds
 from mirgraph.graph.schema import DATASET, EXTRA, KEY, RUN, STORED, quoted
 
-Action = Literal["delete", "update", "create", "fill"]
-"""To fill is to update one of a kind's `arrays`."""
+Action = Literal["delete", "update", "create", "fill", "hide", "show"]
+"""To fill is to update one of a kind's `arrays`. To hide is to create nodes under the label STAGED, which they keep
+until they are shown."""
+STAGED = "MirgraphStaged"
 BATCH_COST = 50_000
 BYTES_PER_COST = 400
 
@@ -75,6 +77,8 @@ class Step:
     def statement(self) -> tuple[str, dict[str, Any]]:
         """Cypher and its parameters. Values travel as columns, which the server unpacks faster than maps."""
         parameters: dict[str, Any] = {"last": len(self.rows) - 1}
+        if self.action == "show":
+            parameters["places"] = {key: place for place, key in enumerate(to_list(self.rows[KEY]))}
         values = {}
         for i, name in enumerate(self.rows.column_names):
             column = self.rows[name]
@@ -98,6 +102,33 @@ class Step:
         return _edge_statement(self.action, self.kind, values), parameters
 
 
+def set_aside(steps: Sequence[Step]) -> tuple[list[Step], list[Step]]:
+    """The steps that write new nodes with their arrays where nobody looks, and those that then make the same change."""
+    hidden, rest = [], list(steps)
+    for create in steps:
+        if not (create.action == "create" and isinstance(create.kind, NodeKind) and create.kind.arrays):
+            continue
+        waiting = create.rows[KEY].combine_chunks()
+        for place, fill in enumerate(rest):
+            if fill.action == "fill" and fill.kind is create.kind:
+                is_new = pc.is_in(fill.rows[KEY], waiting)
+                hidden.append(Step("hide", fill.kind, _rows(fill.rows, is_new)))
+                rest[place] = Step("fill", fill.kind, _rows(fill.rows, pc.invert(is_new)))
+                waiting = waiting.filter(pc.invert(pc.is_in(waiting, fill.rows[KEY].combine_chunks())))
+        is_plain = pc.is_in(create.rows[KEY], waiting)
+        place = next(place for place, step in enumerate(rest) if step is create)
+        rest[place : place + 1] = [
+            Step("create", create.kind, create.rows.filter(is_plain)),
+            Step("show", create.kind, create.rows.filter(pc.invert(is_plain))),
+        ]
+    return [step for step in hidden if len(step.rows)], [step for step in rest if len(step.rows)]
+
+
+def _rows(table: pa.Table, flags: pa.ChunkedArray) -> pa.Table:
+    """`filter`, without a copy of the arrays if all stay."""
+    return table if pc.all(flags).as_py() else table.filter(flags)
+
+
 def to_list(column: pa.Array | pa.ChunkedArray) -> list[Any]:
     """Python values, by way of NumPy where that is faster."""
     if isinstance(column, pa.ChunkedArray):
@@ -118,6 +149,12 @@ def _node_statement(action: Action, kind: NodeKind, values: dict[str, str]) -> s
     rows, extra = "UNWIND range(0, $last) AS i ", values.pop(EXTRA, None)
     if action == "create":
         return f"{rows} CREATE (n:{kind.label} {_map(values)})" + (f" SET n += {extra}" if extra else "")
+    if action == "hide":
+        return f"{rows} CREATE (n:{STAGED} {_map(values)})"
+    if action == "show":
+        # Staged nodes have no index, so they are scanned once, and each finds its row.
+        return f"""MATCH (n:{STAGED}) WITH n, $places[n.{KEY}] AS i WHERE i IS NOT NULL
+            REMOVE n:{STAGED} SET n:{kind.label}, n += {_map(values)}""" + (f" SET n += {extra}" if extra else "")
     match = f"{rows} MATCH (n:{kind.label} {{{KEY}: {values[KEY]}}})"
     if action != "delete":
         return f"{match} SET n += {_map(values)}" + (f" SET n += {extra}" if extra else "")

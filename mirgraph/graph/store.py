@@ -2,9 +2,12 @@
 
 Writers take turns through a lock on a node, held by an open transaction, which the server releases if the client
 dies. A state node counts changes and names the phase of the current one. A change that fits in one transaction
-is simply committed. A larger one is first copied into the graph as pending batches ("staging"), then declared
-("applying"); each batch is applied in the transaction that deletes it. So the next writer drops what it finds
+is simply committed ("committing"). A larger one is first copied into the graph as pending batches ("staging"), then
+declared ("applying"); each batch is applied in the transaction that deletes it. So the next writer drops what it finds
 staged, and finishes what it finds applying. If the server refuses a batch for good, the change can be abandoned.
+
+Readers wait only while a change is committing or applying. Most of a study is the arrays of its new samples, so those
+are staged as the nodes that they will be, under another label, and applying them takes no time.
 """
 
 import gc
@@ -13,7 +16,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -24,7 +27,8 @@ from mirgraph.graph.client import Address, Client, RefusedError, TooLargeError
 from mirgraph.graph.kinds import NodeKind, node_kinds
 from mirgraph.graph.migrations import migrate
 from mirgraph.graph.schema import KEY, PART, SCHEMA_VERSION, STORED, Residue
-from mirgraph.graph.steps import Step, to_list
+from mirgraph.graph.steps import STAGED, Step, set_aside, to_list
+from mirgraph.progress import counted, stage
 
 if TYPE_CHECKING:
     from neo4j import ManagedTransaction
@@ -34,6 +38,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 ONE_TRANSACTION = 400_000
 """The largest `Step.cost` that is committed at once. A million edges do not fit in a 2 GB heap."""
+STAGED_AT_ONCE = 100
 STATE = f"(state:MirgraphState {{{KEY}: 'state'}})"
 PENDING = "CREATE (:MirgraphPending {number: $number, step: $step})"
 TAKE = "MATCH (p:MirgraphPending {number: $number})"
@@ -52,6 +57,11 @@ class State:
     def settled(self) -> bool:
         """Whether the graph can be read as it is."""
         return self.phase is None and not self.abandoning and self.schema_version in (None, SCHEMA_VERSION)
+
+    @property
+    def shown(self) -> tuple[int | None, int, bool]:
+        """Differs once a change may have begun to show."""
+        return self.schema_version, self.changes, self.abandoning
 
 
 class HalfDoneError(DatabaseError):
@@ -107,20 +117,24 @@ class Graph(Client):
         if getattr(self._thread, "steady", False):
             return read()
         before = self.state()
-        if before.settled:
+        if before.settled or (before.phase == "staging" and replace(before, phase=None).settled and self._has_writer()):
             self._thread.steady = True
             try:
                 result = read()
             except Exception:
-                if self.state() == before:
+                if self.state().shown == before.shown:
                     raise
             else:
-                if self.state() == before:
+                if self.state().shown == before.shown:
                     return result
             finally:
                 self._thread.steady = False
         with self.writing():
             return read()
+
+    def _has_writer(self) -> bool:
+        """Whether a live command holds the lock. If none does, it falls to a reader to drop what is staged."""
+        return bool(self.rows("SHOW TRANSACTIONS YIELD metaData WHERE metaData.mirgraph_lock RETURN metaData"))
 
     def settle(self) -> None:
         """Start the server if need be, finish a change that was cut off, and bring an older graph up to date."""
@@ -152,7 +166,7 @@ class Graph(Client):
         self.prepare()
         waiting = threading.Timer(3, log.info, ["Waiting for another mirgraph command to finish writing..."])
         with self.session(write=True) as session:
-            holder = session.begin_transaction(metadata=self.tag)
+            holder = session.begin_transaction(metadata=self.tag | {"mirgraph_lock": True})
             waiting.start()
             try:
                 holder.run(f"MERGE {LOCK} SET lock.held = true").consume()
@@ -176,12 +190,11 @@ class Graph(Client):
         steps = sorted((step for step in steps if len(step.rows)), key=lambda step: step.order)
         if not steps:
             return
-        self._fenced("SET state.changes = state.changes + 1, state.phase = 'staging'")
         try:
             if self._commit_at_once(steps):
                 return
             self._stage(steps)
-        except (InputError, RefusedError):
+        except (InputError, RefusedError, TooLargeError):
             self.drop_pending()
             raise
         self._apply_pending()
@@ -201,10 +214,12 @@ class Graph(Client):
             return False
 
         def work(tx: "ManagedTransaction") -> None:
-            self._fence(tx)
             # Each statement looks up its nodes anew, so here, where size saves no memory, they are larger.
-            for batch in (batch for step in steps for batch in step.batches(3)):
+            for batch in counted([batch for step in steps for batch in step.batches(3)], "Writing"):
                 _run(tx, batch)
+            # Nothing shows before the commit, but a commit does not show all at once.
+            self._fenced("SET state.changes = state.changes + 1, state.phase = 'committing'")
+            self._fence(tx)
 
         try:
             self.transact(work, write=True)
@@ -214,13 +229,32 @@ class Graph(Client):
         return True
 
     def _stage(self, steps: list[Step]) -> None:
-        batches = [batch for step in steps for batch in step.batches()]
-        log.info("Writing a large change in %d batches. If it is cut off, the next command finishes it.", len(batches))
-        for number, batch in enumerate(batches):
+        self.set_state(phase="staging")
+        aside, steps = set_aside(steps)
+        early, batches = ([batch for step in each for batch in step.batches()] for each in (aside, steps))
+        log.info("Writing a large change. If it is cut off, the next command drops it or finishes it.")
+        for batch in counted(early, "Writing values"):
+            self._write_aside(batch)
+        for number, batch in enumerate(counted(batches, "Preparing the change")):
             self._fenced(PENDING, number=number, step=batch.to_bytes())
             _free_parameters()
         blobs = [step.rows[KEY] for step in steps if step.kind is STORED and step.action == "create"]
-        self.set_state(phase="applying", new_blobs=[key for keys in blobs for key in to_list(keys)])
+        declare = "SET state.changes = state.changes + 1, state.phase = 'applying', state.new_blobs = $blobs"
+        self._fenced(declare, blobs=[key for keys in blobs for key in to_list(keys)])
+
+    def _write_aside(self, batch: Step) -> None:
+        def work(tx: "ManagedTransaction") -> None:
+            self._fence(tx)
+            _run(tx, batch)
+
+        try:
+            self.transact(work, write=True)
+        except TooLargeError:
+            if len(batch.rows) < 2:
+                raise
+            for half in batch.halves():
+                self._write_aside(half)
+        _free_parameters()
 
     def recover(self) -> None:
         """Finish or drop what an earlier command left, and bring an older graph up to date."""
@@ -245,27 +279,35 @@ class Graph(Client):
     def drop_pending(self) -> None:
         for number in self.pending():
             self._fenced(f"WITH state {TAKE} DELETE p", number=number)
+        while self.rows(f"MATCH (n:{STAGED}) RETURN 1 LIMIT 1"):
+            self._fenced(f"CALL () {{ MATCH (n:{STAGED}) WITH n LIMIT {STAGED_AT_ONCE} DELETE n }}")
         self._fenced("REMOVE state.phase, state.new_blobs, state.overwritten")
 
     def _apply_pending(self) -> None:
         try:
-            while numbers := self.pending()[:2]:
-                try:
-                    self.transact(partial(self._take_pending, numbers[0]), write=True)
-                    _free_parameters()
-                except TooLargeError:
-                    if len((batch := self.pending_step(numbers[0])).rows) < 2:
-                        raise
-                    first, second = (half.to_bytes() for half in batch.halves())
-                    between = (numbers[0] + (numbers[1] if len(numbers) > 1 else numbers[0] + 1)) / 2
-                    split = f"{PENDING} WITH state MATCH (p:MirgraphPending {{number: $own}}) SET p.step = $first"
-                    self._fenced(split, number=between, step=second, own=numbers[0], first=first)
+            with stage("Writing", len(self.pending())) as progress:
+                while numbers := self.pending()[:2]:
+                    self._apply_first(*numbers)
+                    progress.advance()
         except (InputError, RefusedError, TooLargeError) as error:
             raise HalfDoneError(
                 f"{error}\nThe change is half done. Once the server can take it, any command finishes it. "
                 "`mirgraph db abandon` gives it up, and puts the earlier graph back."
             ) from error
         self._fenced("REMOVE state.phase, state.new_blobs, state.overwritten")
+
+    def _apply_first(self, number: float, following: float | None = None) -> None:
+        """Apply a batch or, if it is too large, put its halves in its place."""
+        try:
+            self.transact(partial(self._take_pending, number), write=True)
+            _free_parameters()
+        except TooLargeError:
+            if len((batch := self.pending_step(number)).rows) < 2:
+                raise
+            first, second = (half.to_bytes() for half in batch.halves())
+            between = (number + (number + 1 if following is None else following)) / 2
+            split = f"{PENDING} WITH state MATCH (p:MirgraphPending {{number: $own}}) SET p.step = $first"
+            self._fenced(split, number=between, step=second, own=number, first=first)
 
     def _take_pending(self, number: float, tx: "ManagedTransaction") -> None:
         self._fence(tx)
@@ -276,8 +318,8 @@ class Graph(Client):
             _run(tx, step)
 
     def _fence(self, tx: "ManagedTransaction", change: str = "", **parameters: Any) -> None:
-        # Rewriting a property locks the node before the writer is compared.
-        statement = f"""MATCH {STATE} SET state.schema_version = state.schema_version
+        # Rewriting a property locks the node before the writer is compared again.
+        statement = f"""MATCH {STATE} WHERE state.writer = $writer SET state.schema_version = state.schema_version
             WITH state WHERE state.writer = $writer {change} RETURN 1"""
         if not tx.run(statement, parameters, writer=self._thread.writer).value():
             raise DatabaseError("This command lost its turn to write to another. Run it again.")

@@ -1,5 +1,6 @@
 """A study's values are kept once, and a load touches only what it affects."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -127,3 +128,33 @@ def test_a_table_read_in_blocks_has_one_decimal_mark(last, first, tmp_path, monk
     else:
         values = parse_study(path, scale="linear")[0].mirnas.values
         assert values.iloc[0].tolist() == [first, *range(2, 31)] and values.iloc[1, -1] == 2.5
+
+
+@pytest.mark.parametrize("staged", [False, True])
+def test_a_reader_does_not_wait_while_a_study_is_written_and_sees_none_of_it(simulated, load, monkeypatch, staged):
+    if staged:
+        monkeypatch.setattr(store, "ONE_TRANSACTION", 0)
+    before, seen, run = count(simulated, "(:Sample)"), [], store._run
+
+    def read_meanwhile(tx, batch):
+        run(tx, batch)
+        if "mirna_values" in batch.rows.column_names:
+            seen.append(reader.submit(mirgraph.query, other, "RETURN COUNT { (:Sample) }").result(30).iloc[0, 0])
+
+    monkeypatch.setattr(store, "_run", read_meanwhile)
+    with ThreadPoolExecutor(1) as reader, mirgraph.connect(simulated.home) as other:
+        table, _ = load(np.eye(3))
+    assert seen == [before]
+    pd.testing.assert_frame_equal(stored(simulated), table)
+    assert count(simulated, "(:MirgraphStaged)") == 0
+
+
+def test_the_values_of_a_load_that_was_cut_off_are_dropped_by_the_next_reader(simulated, load, monkeypatch):
+    before = snapshot(simulated)
+    with monkeypatch.context() as patch, pytest.raises(AttributeError):
+        patch.setattr(store, "ONE_TRANSACTION", 0)
+        patch.delattr(steps.Step, "to_bytes")
+        load(np.eye(3))
+    assert count(simulated, "(:MirgraphStaged)") == 3
+    mirgraph.studies(simulated)
+    assert snapshot(simulated) == before

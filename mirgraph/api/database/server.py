@@ -18,6 +18,7 @@ from mirgraph.graph.store import Graph, State
 PHASES = {
     None: "none",
     "staging": "one is being prepared, or was cut off; until it is complete, the graph is the old one",
+    "committing": "one is being committed, or that was cut off; the graph is the old one or the new",
     "applying": "a large change is in progress, or was cut off; Browser sees part of it; the next command finishes it",
 }
 

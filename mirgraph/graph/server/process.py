@@ -158,7 +158,7 @@ class Server:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """An empty folder beside the store, while `exclusive`. It is a new one: a killed command's Java may still run."""
+        """An empty folder beside the store, while `exclusive`. It is new: a killed command's Java may still run."""
         root = self.folder / "scratch"
         with self.exclusive():
             shutil.rmtree(root, ignore_errors=True)
@@ -192,7 +192,9 @@ class Server:
         command = self._java(folder / "admin.args", *BRIEF_JAVA, "org.neo4j.cli.AdminTool", *arguments)
         environment = {**os.environ, "NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
         try:
-            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+            done = subprocess.run(
+                command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
+            )
         finally:
             (folder / "admin.args").unlink()
         return " ".join((done.stdout + done.stderr).strip().splitlines()[-3:]) if done.returncode else None
