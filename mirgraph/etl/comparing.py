@@ -16,6 +16,7 @@ from mirgraph.algorithms.measurements import Assay, Study
 from mirgraph.errors import InputError
 from mirgraph.etl.layers.studies import resolve_features
 from mirgraph.etl.names.resolver import Resolver
+from mirgraph.etl.patients_of import pairs_of, patients_of
 from mirgraph.etl.reading.cells import counted, header_key, some
 from mirgraph.etl.selection import characteristic, levels_text, matching, where
 
@@ -37,6 +38,7 @@ class Contrast:
     disease: str = ""
     material: str = ""
     pair: str | None = None
+    patient: str | None = None
     adjust: Sequence[str] = ()
     where: Sequence[str] = ()
     reference: Sequence[str] = ()
@@ -165,21 +167,22 @@ def compare_study(study: Study, contrast: Contrast, resolver: Resolver) -> Compa
     covariates = pd.DataFrame(
         {c.name: c for c in (characteristic(samples, key) for key in contrast.adjust)}, samples.index
     )
-    pairs = None if contrast.pair is None else characteristic(samples, contrast.pair)
+    pairs = None if contrast.pair is None else pairs_of(samples, contrast.pair)
     for values in [*(covariates[name] for name in covariates), *([] if pairs is None else [pairs])]:
         flags[f"left out, with no {values.name}"] = values.isna() & usable()
 
     used = usable()
     spared = [characteristic(study.samples, key).name for key in (contrast.by, *contrast.ignore)]
     notes = _check_batches(samples[used], is_case[used], [*spared, *covariates, getattr(pairs, "name", "")])
-    patients = samples["patient"] if pairs is None else samples["patient"].fillna("pair " + pairs)
+    patients = patients_of(samples, is_case, contrast.patient)
+    patients = patients if pairs is None else patients.fillna("pair " + pairs)
     patients = patients.fillna("sample " + samples.index.to_series())
     quoted = (repr(titles[0]), repr(titles[1]))
     groups = Groups(is_case[used], patients[used], covariates[used], None if pairs is None else pairs[used], quoted)
     found = differences(assay, groups, _features(assay, contrast.reference, resolver))
     if repeats := len(groups.is_case) - len(found.is_case):
         notes.append(f"Merged with another of the same patient and group: {counted(repeats, 'sample')}.")
-    far = checks.outliers(found.levels.values, found.is_case)
+    far = checks.outliers(found.levels.values, found.is_case, found.design)
     flags["unlike its group, but kept"] = groups.units.map(far).reindex(table.index).eq(True)
     marks = pd.DataFrame(flags)
     table = table.assign(used=used, flags=[marks.columns[row].tolist() for row in marks.to_numpy()])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mirgraph.algorithms.comparison.levels import PROFILE, Kind, Levels
+from mirgraph.algorithms.comparison.linear import Design, fit
 from mirgraph.algorithms.comparison.red_cells import BLOOD_MARKER, SIGNATURE, STEADY_MARKER
 
 FAILED_LIBRARY, SMALL_LIBRARY = 0.01, 0.1
@@ -27,10 +28,11 @@ def _robust_z(values: pd.Series) -> pd.Series:
     return deviations / (MAD_TO_SD * deviations.abs().median() or np.inf)
 
 
-def outliers(logs: pd.DataFrame, is_case: pd.Series) -> pd.Series:
-    """Flags the samples that lie far from the median profile of their own group."""
+def outliers(logs: pd.DataFrame, is_case: pd.Series, design: Design) -> pd.Series:
+    """Flags the samples that lie far from the median profile of their own group, once covariates are taken out."""
     if logs.shape[1] < PROFILE:
         return pd.Series(False, logs.index)
+    logs = logs - fit(logs.to_numpy(), Design(design.columns)).fitted
     groups = logs.groupby(is_case)
     distances = ((logs - groups.transform("median")) ** 2).mean(axis=1) ** 0.5
     peers = distances.groupby(is_case)

@@ -48,7 +48,10 @@ def _check_sizes(groups: Groups, is_case: pd.Series, pairs: pd.Series | None) ->
         if (count := int((is_case == side).sum())) < SMALLEST_GROUP:
             repeats = int((groups.is_case == side).sum())
             held = f"{repeats} samples, all of one patient" if repeats > count else f"{count or 'no'} sample"
-            raise InputError(f"The group {title} has {held}. A comparison needs two or more patients in each group.")
+            remedy = " If they are of different people, add `--patient sample`." * (repeats > count)
+            raise InputError(
+                f"The group {title} has {held}. A comparison needs two or more patients in each group.{remedy}"
+            )
     if pairs is not None and (whole := int((is_case.groupby(pairs).nunique() == 2).sum())) < SMALLEST_GROUP:
         raise InputError(
             f"{whole or 'No'} value of {pairs.name} has both a case and a control, so the class is confounded with it. "

@@ -15,6 +15,8 @@ PROFILE = 30
 PER_MILLION = ("RPM", "CPM", "TPM", "FPKM", "RPKM", "RSEM")
 MILLION_LIKE = (0.5 * MILLION, 1.05 * MILLION)
 """The totals of reads per million, from which some rows may have been dropped."""
+RESCALED = 2
+"""TMM and the like move a total by up to this factor. Unlike an array, such a table has zeros."""
 RAW_CYCLES = 15
 """The median of raw Ct values lies above this, and that of delta Ct values below."""
 UNEVEN = 0.5
@@ -59,7 +61,8 @@ def kind_of(assay: Assay) -> Kind:
     if values.shape[1] < PROFILE or np.nanmin(values) < 0:
         return Kind.LINEAR
     totals, is_whole = np.nansum(values, axis=1), not (np.nan_to_num(values) % 1).any()
-    if not is_whole and totals.min() >= MILLION_LIKE[0] and totals.max() <= MILLION_LIKE[1]:
+    leeway = RESCALED if (values == 0).any() else 1
+    if not is_whole and totals.min() >= MILLION_LIKE[0] / leeway and totals.max() <= MILLION_LIKE[1] * leeway:
         return Kind.PER_MILLION
     return Kind.COUNTS if assay.unit == "counts" or is_whole else Kind.LINEAR
 

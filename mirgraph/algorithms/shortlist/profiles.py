@@ -38,7 +38,7 @@ def as_correlation(covariance: np.ndarray) -> np.ndarray:
 
 def distinct_patients(comparisons: pd.DataFrame) -> np.ndarray:
     """Each comparison's patients, less those of an earlier one. 0 if a result table came without its sizes."""
-    samples = comparisons["samples"].map(list).explode()
+    samples = comparisons["samples"].astype(object).explode()
     is_new = ~samples.duplicated() | samples.isna()
     return np.asarray(comparisons["patients"].astype(float).fillna(0) * is_new.groupby(level=0).mean())
 

@@ -195,6 +195,7 @@ def compare(
     disease: str | None = None,
     material: str | None = None,
     pair: str | None = None,
+    patient: str | None = None,
     adjust: Texts = (),
     where: Texts = (),
     reference: Texts = (),
@@ -205,9 +206,9 @@ def compare(
 ) -> Comparison:
     """Compare the samples whose characteristic `by` is `case` with those where it is `control`; `*` is any text.
 
-    The result is stored as measured evidence on `disease` in `material`, unless `dry_run` or of `genes`. `pair` and
-    `adjust` name characteristics, `where` has conditions such as "age>=60", `reference` names miRNAs to normalise by,
-    and `ignore` names characteristics that only look like batches.
+    The result is stored as measured evidence on `disease` in `material`, unless `dry_run` or of `genes`. `pair`,
+    `patient` and `adjust` name characteristics, `where` has conditions such as "age>=60", `reference` names miRNAs to
+    normalise by, and `ignore` names characteristics that only look like batches.
     """
     if not several(case) or not several(control):
         raise InputError(f"Say which values of {by} are the --case and which the --control.")
@@ -219,6 +220,7 @@ def compare(
         disease=disease or "",
         material=checked_material(material) if material else "",
         pair=pair,
+        patient=patient,
         adjust=several(adjust),
         where=several(where),
         reference=several(reference),

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mirgraph.api.etl.checks import Addition, check_is_a_version, check_studies_apart, check_usable
 from mirgraph.api.etl.following import with_comparisons
-from mirgraph.api.etl.report import COUNTS, Account, Report, listing, report_path
+from mirgraph.api.etl.report import COUNTS, Account, Report, listing, report_path, summaries
 from mirgraph.etl.build import Part, affected_parts
 from mirgraph.etl.library import Library
 from mirgraph.etl.names.resolver import mapping_key
@@ -50,10 +50,9 @@ class Plan:
 
     def report(self) -> Report:
         report = Report(listing(self.statuses), notes=list(self.notes))
-        for key in (dataset.id for dataset, _ in self.statuses if dataset.id in self.accounts):
-            report.rejected[key] = self.accounts[key].rejected
-            if summary := self.accounts[key].summary():
-                report.notes.append(f"{key}: {summary}")
+        accounts = {each.id: self.accounts[each.id] for each, _ in self.statuses if each.id in self.accounts}
+        report.rejected = {key: account.rejected for key, account in accounts.items()}
+        report.notes += summaries(accounts)
         return report
 
 

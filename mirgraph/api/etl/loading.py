@@ -124,7 +124,7 @@ def _roles(request: Request) -> list[str]:
         f"{names[0]}{f' and {len(names) - 1:,} more files' * (len(names) > 1)}: {summary}"
         for summary, names in files.items()
     ]
-    return lines[:NAMED_FILES]
+    return [] if request.source.public and len(lines) > NAMED_FILES else lines[:NAMED_FILES]
 
 
 def load(

@@ -1,7 +1,7 @@
 """What a load or a removal did, and the file that lists each row that it could not use."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from mirgraph.graph.catalog import DataSet
 from mirgraph.reports.tables import write_table
 
 COUNTS = ["rows", "kept", "merged", "rejected"]
+MANY = 8
 
 
 @dataclass
@@ -56,6 +57,21 @@ class Account:
         if outcomes := [rows.assign(outcome=name) for name, rows in listed.items() if len(rows)]:
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             write_table(pd.concat(outcomes), path, private=True)
+
+
+def summaries(accounts: Mapping[str, Account]) -> list[str]:
+    """A line for each data set that has something to say, or one for all, if its source has many."""
+    lines = []
+    for source in dict.fromkeys(key.partition(":")[0] for key in accounts):
+        own = {key: each for key, each in accounts.items() if key.startswith(f"{source}:")}
+        if len(own) > MANY:
+            rejected, remarks = (
+                pd.concat(getattr(each, name) for each in own.values()) for name in ("rejected", "remarks")
+            )
+            lines += [f"{key}: {' '.join(each.notes)}" for key, each in own.items() if each.notes]
+            own = {f"{source}, {len(own):,} data sets": Account(rejected, remarks, [])}
+        lines += [f"{key}: {summary}" for key, each in own.items() if (summary := each.summary())]
+    return lines
 
 
 def report_path(home: Path, dataset_id: str) -> Path:

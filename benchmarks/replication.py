@@ -1,0 +1,126 @@
+"""Does the shortlist replicate? Five independent tissue studies judge it, and pilots drawn from four of them.
+
+`python -m benchmarks.replication`. No setting was chosen on these studies; `benchmarks.within_tcga` is for that.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+import mirgraph
+from benchmarks.common import real_graph, reference
+from mirgraph.algorithms.comparison.differences import differences
+from mirgraph.algorithms.comparison.groups import Groups
+from mirgraph.algorithms.evaluation.studies import calibration
+from mirgraph.algorithms.shortlist.expectation import TABLES, Evidence
+from mirgraph.algorithms.shortlist.profiles import main_features
+from mirgraph.api.runs.inputs import read_inputs
+from mirgraph.etl.selection import matching
+
+FIRST, PILOTS, PILOT_GROUP = 20, 50, 3
+SIGNS = {"up": 1, "down": -1}
+
+
+@dataclass(frozen=True)
+class Study:
+    path: str
+    by: str
+    case: str
+    control: str
+    cancer: str
+    """TCGA's name for its disease."""
+    same_organ: list[str] = field(default_factory=list)
+
+
+STUDIES = {
+    "liver": Study("case-control/liver_tissue_varghese", "group", "HCC", "Norm", "LIHC", ["CHOL"]),
+    "oral": Study("case-control/oral_tissue_desarkar2014", "group", "tumour", "normal", "HNSC"),
+    "lung": Study("geo/GSE74190_family.soft.gz", "source_name", "lung adenocarcinoma*", "*normal*", "LUAD", ["LUSC"]),
+    "breast": Study("geo/GSE58606_tissue_dataset.csv.gz", "target", "1", "0", "BRCA"),
+}
+
+
+def tcga_name(cancer):
+    return f"TCGA-{cancer} tumour vs normal"
+
+
+def load_tcga(graph):
+    mirgraph.load(graph, "tcga", reference() / "data/studies/tcga-mirna")
+
+
+def first_hits(ranked, truth):
+    """`ranked` has a sign for each miRNA, best first. With none, either direction counts."""
+    signs = ranked[ranked.index.isin(truth.index)].head(FIRST)
+    found = truth[signs.index]
+    return (found != 0) & (signs.isna() | (signs == found))
+
+
+def ranked_by(table, key):
+    return np.sign(table["log2_fold_change"])[key.sort_values(ascending=False, kind="stable").index]
+
+
+def new_candidates(graph, changes):
+    shares, picks = {}, []
+    for name, rows in pd.read_csv(reference() / "benchmarks/replication.tsv", sep="\t").groupby("study", sort=False):
+        truth = rows[rows["known"] == 0].set_index("mirna")["change"]
+        table = mirgraph.shortlist(graph, rows["disease_id"].iloc[0], limit=None).table.set_index("mirna")
+        hits = first_hits(table["direction"].map(SIGNS), truth)
+        picks.append(pd.DataFrame({"method": "shortlist", "chance": table["chance"][hits.index], "replicated": hits}))
+        shares[name] = {"random": (truth != 0).mean(), "shortlist": hits.mean()}
+        if name in STUDIES:
+            one = changes[changes["comparison"] == tcga_name(STUDIES[name].cancer)].set_index("mirna")
+            for label, key in (("TCGA by p", -one["p"]), ("TCGA by fold change", one["log2_fold_change"].abs())):
+                shares[name][label] = first_hits(ranked_by(one, key), truth).mean()
+    return pd.DataFrame(shares), pd.concat(picks, ignore_index=True)
+
+
+def pilot(assay, is_case, rng):
+    """The changes that 3 cases and 3 controls show, and what describes the comparison."""
+    chosen = is_case.groupby(is_case).sample(PILOT_GROUP, random_state=rng)
+    groups = Groups(chosen, chosen.index.to_series(), pd.DataFrame(index=chosen.index))
+    found = differences(replace(assay, values=assay.values.loc[chosen.index]), groups)
+    rows = found.table.assign(mirna=assay.ids, comparison="pilot").dropna(subset="mirna").reset_index(names="feature")
+    sizes = dict(cases=PILOT_GROUP, controls=PILOT_GROUP, patients=len(chosen), sequenced=found.levels.sequenced)
+    return rows, dict(comparison="pilot", material="tissue", study="pilot", samples=[], weights=[], **sizes)
+
+
+def pilots(graph, tables, name, study):
+    mirgraph.load(graph, "expression", reference() / "data/studies" / study.path, study=name)
+    loaded, every = mirgraph.read_study(graph, name), tables["comparisons"].astype(object).set_index("comparison")
+    cases, controls = (matching(loaded.samples[study.by], [each]) for each in (study.case, study.control))
+    judge = main_features(tables["changes"]).set_index(["comparison", "mirna"]).loc[tcga_name(study.cancer)]
+    truth = np.sign(judge["log2_fold_change"]) * ((judge["fdr"] < 0.05) & (judge["log2_fold_change"].abs() >= 1))
+    others = every.drop([tcga_name(each) for each in (study.cancer, *study.same_organ)]).reset_index()
+    disease, rng, shares = every["disease"][tcga_name(study.cancer)], np.random.default_rng(0), []
+    for _ in range(PILOTS):
+        rows, about = pilot(loaded.mirnas, cases[cases | controls], rng)
+        comparisons = pd.concat([others, pd.DataFrame([{**about, "disease": disease}])])
+        seen = {**tables, "comparisons": comparisons, "changes": pd.concat([tables["changes"], rows])}
+        table, own = Evidence.of(seen, "tissue").expect(disease).table, main_features(rows).set_index("mirna")
+        lists = {
+            "by moderated t": ranked_by(own, own["t"].abs()),
+            "by fold change": ranked_by(own, own["log2_fold_change"].abs()),
+            "measured": ranked_by(table, table["chance"][table["comparisons"] > 0]),
+            "measured, with those that the pilot missed": ranked_by(table, table["chance"]),
+        }
+        shares.append({label: first_hits(ranked, truth).mean() for label, ranked in lists.items()})
+    return pd.DataFrame(shares).mean()
+
+
+def with_mean(table):
+    return table.assign(**{"mean of four": table[list(STUDIES)].mean(axis=1)}).round(2).to_string()
+
+
+def main():
+    with real_graph() as graph:
+        load_tcga(graph)
+        tables = dict(read_inputs(graph, TABLES).knowledge.tables)
+        shares, picks = new_candidates(graph, main_features(tables["changes"]))
+        print(f"New candidates that replicate\n{with_mean(shares)}\n\n{calibration(picks).round(2).to_string()}")
+        confirmed = pd.DataFrame({name: pilots(graph, tables, name, study) for name, study in STUDIES.items()})
+        print(f"\nA pilot of 3 and 3, confirmed by TCGA\n{with_mean(confirmed)}")
+
+
+if __name__ == "__main__":
+    main()
