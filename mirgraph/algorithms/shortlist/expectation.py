@@ -11,19 +11,18 @@ from scipy.special import ndtri
 
 from mirgraph.algorithms.hierarchy import ancestors
 from mirgraph.algorithms.shortlist import borrowing
-from mirgraph.algorithms.shortlist.borrowing import Loan, Prior
+from mirgraph.algorithms.shortlist.borrowing import Loan
 from mirgraph.algorithms.shortlist.pooling import Pooled, pool, weighted_mean
 from mirgraph.algorithms.shortlist.profiles import Profiles, as_correlation, distinct_patients
 from mirgraph.algorithms.shortlist.replication import chance
+from mirgraph.algorithms.shortlist.weighing import from_both, from_lenders, from_own
 from mirgraph.algorithms.similarity.measures import semantic_similarity
 
 HETEROGENEITY = 0.35
 """The variance of a change among laboratories, as a share of the variance among miRNAs."""
-TAILS = 4
-"""Degrees of freedom of a disease's departure from the others. Few let a clear change of its own stand."""
 MOST_LENDERS = 50
-LEAST_EXPLAINED = 0.1
-"""With no comparison of its own, a disease gets an answer only if the others explain this share of its changes."""
+LEAST_EXPLAINED = 0.05
+"""Other diseases lend only if they should explain this share of a disease's changes."""
 DOUBTFUL_CHANCE = 0.5
 """What is left of a doubtful miRNA's chance. Many are fragments of other RNAs, which platforms see differently."""
 TABLES = ("comparisons", "changes", "disease_parents", "tumours", "doubtful")
@@ -110,7 +109,8 @@ class Evidence:
         among = correlations[1:, 1:][np.ix_(nearest, nearest)]
         among += (1 - among) * self._overlap[np.ix_(places, places)] * borrowing.MOST_AGREEMENT
         np.fill_diagonal(among, 1)
-        return places, toward, borrowing.borrow(self._standardised[places], toward, among)
+        loan = borrowing.borrow(self._standardised[places], toward, among)
+        return (places, toward, loan) if loan.explained >= LEAST_EXPLAINED else (places[:0], toward[:0], None)
 
     def expect(self, disease: str) -> Expectation | None:
         """None if nothing that was measured speaks of the disease."""
@@ -119,8 +119,7 @@ class Evidence:
         is_own = np.array([disease in each for each in self._above])
         chosen = self.profiles.only(self._members.loc[:, is_own].any(axis=1).to_numpy())
         places, toward, loan = self._lenders(disease, is_own)
-        lends = loan is not None and loan.explained >= LEAST_EXPLAINED
-        if not (is_own.any() or lends):
+        if not (is_own.any() or loan):
             return None
         own = pool(chosen, self.heterogeneity) if is_own.any() else None
         table = self._figures(chosen, own, [self._pools[place] for place in places], loan)
@@ -128,7 +127,7 @@ class Evidence:
         patients = (distinct_patients(chosen.comparisons) @ present).round().astype(int)
         table = table.assign(comparisons=present.sum(axis=0), patients=patients, related=related)
         table["chance"] *= np.where(table.index.isin(self.doubtful), DOUBTFUL_CHANCE, 1)
-        spoken_of = present.any(axis=0) | ((related > 0) & lends)
+        spoken_of = present.any(axis=0) | (related > 0)
         return Expectation(table[spoken_of], chosen.comparisons, pd.Series(toward, self._members.columns[places]))
 
     def _figures(self, chosen: Profiles, own: Pooled | None, others: list[Pooled], loan: Loan | None) -> pd.DataFrame:
@@ -140,16 +139,14 @@ class Evidence:
         sequenced = chosen.comparisons["sequenced"].eq(True).to_numpy()
         if loan is None:
             assert own is not None
-            prior = Prior(np.zeros(count), np.full(count, own.signal))
-        elif own is not None and chosen.comparisons["whole"].any():
-            prior = borrowing.with_own(loan, own)
+            found = from_own(own)
         else:
-            # A few chosen miRNAs do not show how much the others change.
-            prior = borrowing.without_own(loan, signal := float(np.median([each.signal for each in others])))
-        if own is None:
-            change, variance, between = prior.change, prior.variance, self.heterogeneity * signal
-        else:
-            (change, variance), between = _posterior(prior, own), own.heterogeneity
+            usual = float(np.median([each.signal for each in others]))
+            found = (
+                from_lenders(loan, usual, self.heterogeneity) if own is None else from_both(loan, usual, own, chosen)
+            )
+        change, variance = found.change, found.variance
+        if own is not None:
             # A level that was judged by rank is rough, so that of the lenders counts as much.
             level = weighted_mean(
                 np.array([own.level, np.where(np.isfinite(chosen.level[sequenced]).any(axis=0), np.nan, level)])
@@ -160,17 +157,8 @@ class Evidence:
             "log2_fold_change": change,
             "low": change - Z * variance**0.5,
             "high": change + Z * variance**0.5,
-            "chance": chance(change, variance + between, spread, level),
+            "chance": chance(change, variance + found.heterogeneity, spread, level),
             "level": level,
             "sequenced": np.isfinite(chosen.change + chosen.level)[sequenced].any(axis=0),
         }
         return pd.DataFrame(columns, chosen.mirnas.rename("mirna"))
-
-
-def _posterior(prior: Prior, own: Pooled) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of the two by their precision. The further they lie apart, the less the prior is trusted."""
-    gap, error = np.nan_to_num(own.change - prior.change), np.nan_to_num(own.variance, nan=np.inf)
-    surprise = np.where(np.isfinite(error), (TAILS + gap**2 / (prior.variance + error)) / (TAILS + 1), 1)
-    variance = prior.variance * surprise
-    share = variance / (variance + error)
-    return prior.change + share * gap, (1 - share) * variance

@@ -65,7 +65,8 @@ class Profiles:
     """Changes are NaN where a comparison did not test a miRNA."""
 
     comparisons: pd.DataFrame
-    """With the flag `whole` for those that tested many miRNAs, and did not pick them by their results."""
+    """With the flag `whole` for those that tested many miRNAs, and did not pick them by their results, and
+    with `group`, the size of two equal groups that would be as precise."""
     mirnas: pd.Index
     overlap: np.ndarray
     """Comparisons x comparisons."""
@@ -98,10 +99,10 @@ class Profiles:
         is_sequenced = comparisons["sequenced"].eq(True)
         level = level.where(is_sequenced, by_rank.where(is_whole, axis=0), axis=0)
         level = level.mask(change.isna().mul(is_sequenced & is_whole, axis=0), TOO_FEW_READS)
-        sizes = comparisons[["cases", "controls"]].astype(float).fillna(USUAL_GROUP)
-        spread = se.div((1 / sizes).sum(axis=1) ** 0.5, axis=0)
+        group = 2 / (1 / comparisons[["cases", "controls"]].astype(float).fillna(USUAL_GROUP)).sum(axis=1)
+        spread = se.mul((group / 2) ** 0.5, axis=0)
         matrices = (each.to_numpy() for each in (change, se, spread, level))
-        return cls(comparisons.assign(whole=is_whole), mirnas, overlaps(comparisons), *matrices)
+        return cls(comparisons.assign(whole=is_whole, group=group), mirnas, overlaps(comparisons), *matrices)
 
     def only(self, chosen: np.ndarray) -> Self:
         """With the comparisons that are flagged."""

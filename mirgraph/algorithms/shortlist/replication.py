@@ -8,7 +8,7 @@ NEW_GROUP = 20
 """The chance is that of a new study with so many cases, and as many controls."""
 USUAL_SPREAD = 1.0
 """Among patients, in log2. A new study's spread of a miRNA is taken to lie midway between this and what was seen."""
-SCALE_DOUBT = 0.3
+SCALE_DOUBT = 0.5
 """Platforms stretch or compress all changes by about this share."""
 BACKGROUND = 1.0
 """In reads per million. An array, qPCR or a shallow library sees a miRNA on top of about this much."""
