@@ -17,7 +17,7 @@ def _counts(pool: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return len(pool) - high, high - low
 
 
-def _in_top(k: int, ahead: np.ndarray, level: np.ndarray) -> np.ndarray:
+def in_top(k: int, ahead: np.ndarray, level: np.ndarray) -> np.ndarray:
     """The chance of standing in the first `k` places, if ties are broken at random."""
     return np.asarray(np.clip((k - ahead) / level, 0, 1))
 
@@ -50,13 +50,16 @@ def _pulls(scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, placed: pd
     return pulls | {"aupr_lift": lift - lift.sum() / max(len(lift), 1)}
 
 
-def place(scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, k: int = 20) -> pd.DataFrame:
+def place(
+    scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, k: int = 20, *, pulls: bool = True
+) -> pd.DataFrame:
     """Where each `test` cell ranks against the `unknown` cells. All three are diseases x miRNAs.
 
     One row a test cell: its `row`, `column` and `score`, its `rank` among its disease's unknown miRNAs, and its
     part in each metric. Ties count half in ranks and AUCs, stand together in AUPR, and share the last places of a
     top k. `slots` is the cell's share of its disease's k places, which `precision_at_k` is divided by. In the list
     of both kinds of cell, `ahead` score higher, and `level` score the same, the cell itself included.
+    Only `resample` needs the `pulls`, which are most of the work.
     """
     rows, columns = np.nonzero(test)
     values = scores[rows, columns]
@@ -82,15 +85,15 @@ def place(scores: np.ndarray, test: np.ndarray, unknown: np.ndarray, k: int = 20
                 "global_auc": 1 - (wrong_above + wrong_tied / 2) / len(pool),
                 "aupr": right / (right + wrong_above + wrong_tied),
                 "local_auc": 1 - beaten_by / rivals,
-                "precision_at_k": _in_top(k, ahead, level),
+                "precision_at_k": in_top(k, ahead, level),
                 "recall_at_k": (beaten_by < k).astype(float),
-                "recall_in_top_k": _in_top(k, ahead, level),
+                "recall_in_top_k": in_top(k, ahead, level),
                 "ahead": ahead,
                 "level": level,
                 "slots": np.minimum(k, rivals + fellows) / fellows,
             }
         )
-    return placed.assign(**_pulls(scores, test, unknown, placed))
+    return placed.assign(**_pulls(scores, test, unknown, placed)) if pulls else placed
 
 
 def _terms(placed: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -138,7 +141,7 @@ def roc_curve(auc: pd.Series) -> tuple[np.ndarray, np.ndarray]:
 def recall_curve(placed: pd.DataFrame, longest: int) -> tuple[np.ndarray, np.ndarray]:
     """Each length of list up to `longest`, and the share of the held-out pairs that such lists hold."""
     lengths, ahead, level = np.arange(1, longest + 1), placed["ahead"].to_numpy(), placed["level"].to_numpy()
-    return lengths, np.array([_in_top(length, ahead, level).mean() for length in lengths.tolist()])
+    return lengths, np.array([in_top(length, ahead, level).mean() for length in lengths.tolist()])
 
 
 def precision_curve(placed: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
