@@ -75,34 +75,44 @@ def new_candidates(graph, changes):
     return pd.DataFrame(shares), pd.concat(picks, ignore_index=True)
 
 
-def pilot(assay, is_case, rng):
-    """The changes that 3 cases and 3 controls show, and what describes the comparison."""
-    chosen = is_case.groupby(is_case).sample(PILOT_GROUP, random_state=rng)
-    groups = Groups(chosen, chosen.index.to_series(), pd.DataFrame(index=chosen.index))
-    found = differences(replace(assay, values=assay.values.loc[chosen.index]), groups)
-    rows = found.table.assign(mirna=assay.ids, comparison="pilot").dropna(subset="mirna").reset_index(names="feature")
-    sizes = dict(cases=PILOT_GROUP, controls=PILOT_GROUP, patients=len(chosen), sequenced=found.levels.sequenced)
-    return rows, dict(comparison="pilot", material="tissue", study="pilot", samples=[], weights=[], **sizes)
+def compared(assay, is_case):
+    """The changes that some samples show, and what describes their comparison."""
+    groups = Groups(is_case, is_case.index.to_series(), pd.DataFrame(index=is_case.index))
+    found = differences(replace(assay, values=assay.values.loc[is_case.index]), groups)
+    rows = found.table.assign(mirna=assay.ids, comparison="own").dropna(subset="mirna").reset_index(names="feature")
+    sizes = dict(cases=is_case.sum(), controls=(~is_case).sum(), patients=len(is_case))
+    return rows, dict(comparison="own", material="tissue", study="own", sequenced=found.levels.sequenced, **sizes)
+
+
+def confirmed(rows):
+    """The sign of each miRNA that is changed twofold at an FDR of 5%, and else 0."""
+    rows = main_features(rows).set_index("mirna")
+    return np.sign(rows["log2_fold_change"]) * ((rows["fdr"] < 0.05) & (rows["log2_fold_change"].abs() >= 1))
+
+
+def expected(tables, own, disease, without):
+    """What `measured` makes of a comparison, beside those of TCGA's other cancers."""
+    others = tables["comparisons"][~tables["comparisons"]["comparison"].isin(map(tcga_name, without))]
+    about = pd.DataFrame([{**own[1], "disease": disease, "samples": [], "weights": []}])
+    seen = {"comparisons": pd.concat([others.astype(object), about]), "changes": pd.concat([tables["changes"], own[0]])}
+    return Evidence.of({**tables, **seen}, "tissue").expect(disease).table
 
 
 def pilots(graph, tables, name, study):
     mirgraph.load(graph, "expression", reference() / "data/studies" / study.path, study=name)
-    loaded, every = mirgraph.read_study(graph, name), tables["comparisons"].astype(object).set_index("comparison")
+    loaded, judge = mirgraph.read_study(graph, name), tcga_name(study.cancer)
     cases, controls = (matching(loaded.samples[study.by], [each]) for each in (study.case, study.control))
-    judge = main_features(tables["changes"]).set_index(["comparison", "mirna"]).loc[tcga_name(study.cancer)]
-    truth = np.sign(judge["log2_fold_change"]) * ((judge["fdr"] < 0.05) & (judge["log2_fold_change"].abs() >= 1))
-    others = every.drop([tcga_name(each) for each in (study.cancer, *study.same_organ)]).reset_index()
-    disease, rng, shares = every["disease"][tcga_name(study.cancer)], np.random.default_rng(0), []
+    truth = confirmed(tables["changes"][tables["changes"]["comparison"] == judge])
+    disease, is_case = tables["comparisons"].set_index("comparison")["disease"][judge], cases[cases | controls]
+    rng, shares = np.random.default_rng(0), []
     for _ in range(PILOTS):
-        rows, about = pilot(loaded.mirnas, cases[cases | controls], rng)
-        comparisons = pd.concat([others, pd.DataFrame([{**about, "disease": disease}])])
-        seen = {**tables, "comparisons": comparisons, "changes": pd.concat([tables["changes"], rows])}
-        table, own = Evidence.of(seen, "tissue").expect(disease).table, main_features(rows).set_index("mirna")
+        pilot = compared(loaded.mirnas, is_case.groupby(is_case).sample(PILOT_GROUP, random_state=rng))
+        table = expected(tables, pilot, disease, without=[study.cancer, *study.same_organ])
+        own = main_features(pilot[0]).set_index("mirna")
         lists = {
             "by moderated t": ranked_by(own, own["t"].abs()),
             "by fold change": ranked_by(own, own["log2_fold_change"].abs()),
-            "measured": ranked_by(table, table["chance"][table["comparisons"] > 0]),
-            "measured, with those that the pilot missed": ranked_by(table, table["chance"]),
+            "measured": ranked_by(table, table["chance"]),
         }
         shares.append({label: first_hits(ranked, truth).mean() for label, ranked in lists.items()})
     return pd.DataFrame(shares).mean()
@@ -118,8 +128,8 @@ def main():
         tables = dict(read_inputs(graph, TABLES).knowledge.tables)
         shares, picks = new_candidates(graph, main_features(tables["changes"]))
         print(f"New candidates that replicate\n{with_mean(shares)}\n\n{calibration(picks).round(2).to_string()}")
-        confirmed = pd.DataFrame({name: pilots(graph, tables, name, study) for name, study in STUDIES.items()})
-        print(f"\nA pilot of 3 and 3, confirmed by TCGA\n{with_mean(confirmed)}")
+        shares = pd.DataFrame({name: pilots(graph, tables, name, study) for name, study in STUDIES.items()})
+        print(f"\nA pilot of 3 and 3, confirmed by TCGA\n{with_mean(shares)}")
 
 
 if __name__ == "__main__":
