@@ -22,7 +22,7 @@ class FMSM(Method):
     - P and Q start as the miRNA similarity with rows scaled to unit length; unscaled, training diverges.
     - The paper's algorithm listing is read as FISM's squared-error SGD, with alpha, which it omits, at 0.5.
     - An epoch visits each disease's cells together, in random order.
-    - Expression similarity is taken on log2(1 + x), and a negative or undefined r counts as 0.
+    - Expression similarity, which the paper says runs from 0 to 1, is (r + 1) / 2 on log2(1 + x); 0 if undefined.
     - In equation 10, "has semantic similarity" means that both diseases are in MeSH.
     """
 
@@ -77,7 +77,7 @@ class FMSM(Method):
         if "kernel" in self.similarity:
             parts.append(gaussian_kernel(knowledge.known.T, self.mirna_bandwidth))
         if "expression" in self.similarity and not knowledge.profiles.empty:
-            parts.append(np.fmax(expression_similarity(knowledge.mirnas, knowledge.profiles), 0))
+            parts.append(np.nan_to_num((expression_similarity(knowledge.mirnas, knowledge.profiles) + 1) / 2))
         similarity: np.ndarray = np.mean(parts, axis=0) if parts else np.zeros((len(knowledge.mirnas),) * 2)
         np.fill_diagonal(similarity, 1.0)
         return similarity

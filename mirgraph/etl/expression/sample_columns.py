@@ -127,7 +127,7 @@ def _summaries(grid: Grid, roles: Roles, parts: dict[int, Heading], values: pd.D
 def _check_odd_ones(grid: Grid, roles: Roles, values: pd.DataFrame) -> None:
     """A column of numbers that is neither named like the samples nor behaves like them may be anything."""
     places = roles.places("", SAMPLE)
-    numbered = [place for place in places if re.search(r"\d", grid.header[place])]
+    numbered = {place for place in places if re.search(r"\d", grid.header[place])}
     stems = {word for place in numbered for word in words(re.sub(r"\d+", " ", grid.header[place]))}
     odd = roles.open(
         lambda p: p not in numbered and not any(w in stems or SAMPLE_WORDS.fullmatch(w) for w in words(grid.header[p]))

@@ -104,7 +104,9 @@ def to_study(datasets: Sequence[DataSet], library: Library, kinds: Sequence[str]
 def _sample_nodes(described: pd.DataFrame, datasets: Sequence[DataSet], library: Library) -> pd.DataFrame:
     """Values that are in the graph already get no column, and so stay as they are."""
     names = described.index.tolist()
-    items = [own_properties(SAMPLE, row) for _, row in described.drop(columns="patient").iterrows()]
+    columns = described.columns.drop("patient").tolist()
+    rows = described[columns].to_numpy(object, na_value=None).tolist()
+    items = [own_properties(SAMPLE, {k: v for k, v in zip(columns, row, strict=True) if v is not None}) for row in rows]
     nodes = pd.DataFrame({"key": sample_keys(datasets[0], names), "name": names, EXTRA: items})
     nodes = nodes.assign(**dict.fromkeys(set(SAMPLE.arrays) - set(map(levels_property, datasets))))
     for dataset in filter(library.is_fresh, datasets):

@@ -67,9 +67,14 @@ class Grid:
     def is_text(self, place: int) -> bool:
         return bool(self.numeric_shares[place] < 0.5)
 
+    @cached_property
+    def _first_cells(self) -> list[str]:
+        """Of two rows, one after the other."""
+        return list(self.rows(range(min(len(self.lines), 2))).block().to_pylist())
+
     def is_row_numbers(self, place: int) -> bool:
         """Whether the column counts the rows: under no heading, in any order and with gaps; otherwise one by one."""
-        first = self.rows(range(min(len(self.lines), 2))).column(place)
+        first = self._first_cells[place :: len(self.header)]
         if not all(cell.isdecimal() for cell in first):
             return False
         if NO_HEADING.fullmatch(self.header[place]):

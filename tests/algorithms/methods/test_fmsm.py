@@ -46,10 +46,10 @@ def test_an_epoch_visits_every_known_cell_and_rho_times_as_many_others():
 
 
 def test_mirna_similarity_is_the_mean_of_expression_and_kernel():
-    profiles = pd.DataFrame([[0, 1, 3], [1, 3, 7], [7, 3, 1]], ["m00", "m01", "m02"], list("abc"))
+    profiles = pd.DataFrame([[0, 1, 3], [1, 3, 7], [7, 3, 1], [0, 3, 0]], ["m00", "m01", "m02", "m03"], list("abc"))
     data = knowledge(1, profiles=profiles)
     both, kernel = FMSM().mirna_similarity(data), FMSM(similarity="kernel").mirna_similarity(data)
-    np.testing.assert_allclose(both[0, 1:4], (np.array([1, 0, 0]) + kernel[0, 1:4]) / 2)
+    np.testing.assert_allclose(both[0, 1:5], (np.array([1, 0, 0.5, 0]) + kernel[0, 1:5]) / 2)
 
 
 def test_divergence_is_an_error():
