@@ -31,11 +31,14 @@ def inputs(size: str, folder: Path) -> dict:
         data = write_folder(folder / "data", World())
         values |= dict(data=data, validation=data / "associations", study=data / "expression", outcome="cancer")
         values |= dict(genes=data / "expression/genes_tpm.tsv", cohort=data / "patients/simulated.csv")
+        values |= dict(results=data / "comparison", patients=data / "sequencing")
     else:
         real = reference() / "data"
         study = [path for path in files_in(real / "studies/tcga") if path.name.startswith("ACC")]
         values |= dict(validation=real / "formats/associations/dbDEMC_pairs.txt", study=study, genes=study[1])
         values |= dict(data=real / "mirror", cohort=real / "studies/cohorts/Elias2017.csv", outcome="Class")
+        values |= dict(results=enlarged.write_results(folder / "results.csv"))
+        values |= dict(patients=enlarged.write_series(folder / "series", 4000 if size == "large" else 400))
     if size == "large":
         writers = dict(hmdd=enlarged.write_associations, mirtarbase=enlarged.write_targets)
         values |= dict(data=enlarged.data_folder(folder / "data", **writers))

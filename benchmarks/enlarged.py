@@ -1,6 +1,8 @@
 """Simulated inputs at ten times the size of the real ones, on the real vocabularies."""
 
 import gzip
+import re
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from pyarrow import csv
 from benchmarks.common import reference
 
 TIMES = 10
+SERIES_MIRNAS = 2565
 
 
 def _shuffled(table: pd.DataFrame, moved: list[str], pmid: str) -> pd.DataFrame:
@@ -99,3 +102,35 @@ def data_folder(folder: Path, **replaced) -> Path:
             folder.mkdir(exist_ok=True)
             (folder / source.name).symlink_to(source)
     return folder
+
+
+@cache
+def _matures() -> pd.Series:
+    """A usual level in log2, for each of 2,565 real names."""
+    text = (reference() / "data/mirror/mirbase/hsa.gff3").read_text()
+    names = sorted(set(re.findall(r"\tmiRNA\t.*Name=([^;]+)", text)))[:SERIES_MIRNAS]
+    return pd.Series(np.random.default_rng(0).normal(6, 2, len(names)), pd.Index(names, name="miRNA"))
+
+
+def _changes(seed: int) -> np.ndarray:
+    """Half of each is common to all studies."""
+    return sum(np.random.default_rng(each).normal(0, 0.5, len(_matures())) for each in (1, 2 + seed))
+
+
+def write_series(folder: Path, samples: int) -> Path:
+    """An array series of cases and controls, as large as the serum series in GEO."""
+    folder.mkdir(exist_ok=True)
+    is_case, names = np.arange(samples) % 2, [f"sample_{n}" for n in range(samples)]
+    noise = np.random.default_rng(0).normal(size=(len(_matures()), samples))
+    levels = (_matures().to_numpy()[:, None] + np.outer(_changes(0), is_case) + noise).round(3)
+    csv.write_csv(pa.table([_matures().index.tolist(), *levels.T], ["miRNA", *names]), folder / "levels.csv")
+    sheet = pd.DataFrame({"sample": names, "group": np.where(is_case, "tumour", "normal")})
+    sheet.to_csv(folder / "samples.csv", index=False)
+    return folder
+
+
+def write_results(path: Path, seed: int = 1) -> Path:
+    """A result table of every miRNA."""
+    table = pd.DataFrame({"logCPM": _matures(), "logFC": _changes(seed), "se": 0.25})
+    table.to_csv(path, float_format="%.4g")
+    return path

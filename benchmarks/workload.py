@@ -53,6 +53,18 @@ $ etl load expression {study} --study study
 etl load patients
 $ etl load patients {cohort} --cohort cohort
 >>> load(graph, "patients", cohort, cohort="cohort")
+
+etl load comparison
+$ etl load comparison {results} --name results --disease {disease} --material tissue
+>>> load(graph, "comparison", results, name="results", disease=disease, material="tissue")
+
+etl load expression, cases and controls
+$ etl load expression {patients} --study patients
+>>> load(graph, "expression", patients, study="patients")
+
+compare
+$ compare --study patients --by group --case tumour --control normal --disease {disease} --material tissue
+>>> compare(graph, "patients", by="group", case="tumour", control="normal", disease=disease, material="tissue")
 """)
 
 WORKING = [
@@ -88,6 +100,30 @@ $ db browser --no-open
 top
 $ top {disease} --method ensemble
 >>> top(graph, disease, method="ensemble")
+
+shortlist
+$ shortlist {disease}
+>>> shortlist(graph, disease)
+
+shortlist --known
+$ shortlist {disease} --known
+>>> shortlist(graph, disease, known=True)
+
+shortlist, from papers alone
+$ shortlist {disease} --material urine
+>>> shortlist(graph, disease, material="urine")
+
+compare, listing characteristics
+$ compare --study patients
+>>> characteristics(graph, "patients")
+
+comparisons
+$ comparisons
+>>> comparisons(graph)
+
+evaluate --split study
+$ evaluate --split study
+>>> evaluate(graph, split="study").metrics
 
 explain
 $ explain {mirna} {disease}

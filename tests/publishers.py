@@ -10,9 +10,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 
+from tests.simulated_tcga import xena_files
+
 HMDD = "www.cuilab.cn/static/hmdd3/data"
 MIRTARBASE = "awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/hsa_MTI.csv"
 MIRMINE = "raw.githubusercontent.com/bioc/miRmine/e0e9bebc25cf401d5bcf0574025f272394be8078/inst/extdata"
+XENA = "tcga-pancan-atlas-hub.s3.us-east-1.amazonaws.com/download"
 GEO = "ftp.ncbi.nlm.nih.gov/geo/series/GSE1nnn/GSE1234"
 
 
@@ -65,6 +68,7 @@ def as_published(example):
     mined = b"x\tSIMG250\tDOID:900001\tcolon\t7.2\t3.6\turl\n"
     tried = b"x\tSIMG249\tDOID:900001\tcolon\tTIGA\tMeanRankScore = 90\t2.1\n"
     channels = {"knowledge": read("diseases"), "experiments": tried, "textmining": mined}
+    levels, outcomes = (text.encode() for text in xena_files().values())
     year = datetime.date.today().year
     return {
         f"nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/desc{year}.gz": gzip.compress(read("mesh")),
@@ -83,6 +87,10 @@ def as_published(example):
         "current.geneontology.org/ontology/go-basic.obo": read("go"),
         "current.geneontology.org/annotations/gaf/HUMAN-uniprot.gaf.gz": gzip.compress(read("goa")),
         MIRTARBASE: read("mirtarbase") + no_paper,
+        f"{XENA}/pancanMiRs_EBadjOnProtocolPlatformWithoutRepsWithUnCorrectMiRs_08_04_16.xena.gz": gzip.compress(
+            levels
+        ),
+        f"{XENA}/Survival_SupplementalTable_S1_20171025_xena_sp": outcomes,
         "purl.obolibrary.org/obo/doid.obo": read("doid"),
         **{f"download.jensenlab.org/human_disease_{name}_filtered.tsv": text for name, text in channels.items()},
         "reactome.org/download/current/ReactomePathways.gmt.zip": reactome.getvalue(),

@@ -48,7 +48,9 @@ def as_dataset(compared: Compared, contrast: Contrast, origin: DataSet, library:
         rows = rows.merge(library.table(origin, "rows").drop_duplicates("feature").drop(columns="reason"), how="left")
     else:
         rows = rows.assign(file=origin.name, line=0, name=rows["feature"])
-    rows = rows.join(found.table[FIGURES], on="feature").assign(reason=rows["feature"].map(found.left_out).fillna(""))
+    rows = rows.join(found.table[FIGURES], on="feature").assign(
+        reason=rows["feature"].map(found.left_out).astype("str").fillna("")
+    )
     details = Details(
         group=contrast.name,
         disease=contrast.disease,

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.measurements import Assay, Study
@@ -31,6 +32,20 @@ def planted(diseases=24, mirnas=60, *, dated=False, seed=0):
         disease_parents=pd.DataFrame({"child": [*ids, "NEW"], "parent": [f"organ {o}" for o in [*organ, 0]]}),
         families=pd.DataFrame({"mirna": names, "family": [f"family {f}" for f in family]}),
     )
+
+
+def comparison_tables(studies, mirnas, se=0.2, **about):
+    """`studies` has each comparison's disease, and its change for each miRNA. NaN leaves one out."""
+    described = dict(material="tissue", cases=20, controls=20, patients=40, study="", method="", sequenced=True)
+    comparisons = pd.DataFrame({"comparison": list(studies), "disease": [each for each, _ in studies.values()]})
+    none = [[]] * len(studies)
+    comparisons = comparisons.assign(**{**described, "samples": none, "weights": none, **about})
+    changes = pd.concat(
+        pd.DataFrame({"comparison": name, "mirna": mirnas, "feature": mirnas, "log2_fold_change": values})
+        for name, (_, values) in studies.items()
+    ).dropna(ignore_index=True)
+    p = 2 * norm.sf(changes["log2_fold_change"].abs() / se)
+    return {"comparisons": comparisons, "changes": changes.assign(arm=None, se=se, p=p, fdr=p, level=8.0)}
 
 
 def with_every_table(knowledge, genes=80, seed=0):
@@ -64,5 +79,10 @@ def with_every_table(knowledge, genes=80, seed=0):
         annotations=drawn(300, gene=ids, term=terms),
         go_terms=pd.DataFrame({"term": terms, "namespace": "biological_process"}),
         go_parents=pd.DataFrame({"child": terms[1:], "parent": [terms[n // 3] for n in range(19)], "relation": "is_a"}),
+        **comparison_tables(
+            {f"of {each}": (each, levels.iloc[0] - levels.iloc[n + 1]) for n, each in enumerate(diseases[:3])}, mirnas
+        ),
+        tumours=pd.DataFrame({"disease": diseases[:6]}),
+        doubtful=pd.DataFrame({"mirna": mirnas[-2:]}),
         pathways=drawn(150, gene=ids, pathway=[f"WP{n}" for n in range(8)]),
     )

@@ -9,11 +9,13 @@ from mirgraph.errors import DatabaseError
 from mirgraph.etl.downloads.cache import files_in
 from mirgraph.etl.registry import SOURCES
 from mirgraph.graph.store import Graph
+from tests.simulated_tcga import xena_files
 from tests.support import snapshot, wipe
 
 OPTIONS = {
     "associations": {"name": "simulated", "use": "validation"},
     "expression": {"study": "simulated"},
+    "comparison": {"name": "simulated", "disease": "Rectal Neoplasms", "material": "tissue"},
     "patients": {"cohort": "simulated"},
 }
 WRITTEN = {
@@ -22,7 +24,11 @@ WRITTEN = {
     "Test_method_inter\n1\tHomo sapiens\tOLD7\tHomo sapiens\thsa-miR-20030a\t{Western blot}\n"
     "2\tMus musculus\tRtl1\tMus musculus\tmmu-miR-434-3p\t\n",
 }
+PASSING = {*WRITTEN, "tcga", "comparison"}
+"""The simulated graph has none of these."""
 IN_THE_GRAPH = {
+    "comparison": "COUNT { ()-[:CHANGED_IN]->() }",
+    "tcga": "COUNT { ()-[:CHANGED_IN]->() } + COUNT { (s:Study)-[:MEASURES]->() WHERE s.name STARTS WITH 'TCGA' }",
     "mesh": "COUNT { (:Disease {mapped: true}) }",
     "mirbase": "COUNT { (:Hairpin) }",
     "mirgenedb": "COUNT { MATCH (n) UNWIND n.mirgenedb_names AS name RETURN DISTINCT name }",
@@ -46,6 +52,10 @@ every_source = pytest.mark.parametrize("source", SOURCES.names())
 @pytest.fixture
 def files(example, tmp_path):
     def of(source):
+        if source == "tcga":
+            for name, text in xena_files().items():
+                (tmp_path / name).write_text(text)
+            return [tmp_path / name for name in xena_files()]
         if source not in WRITTEN:
             return files_in(example / source)
         (tmp_path / f"{source}.tsv").write_text(WRITTEN[source])
@@ -75,7 +85,7 @@ def test_every_row_is_accounted_for_and_a_second_load_changes_nothing(source, si
     assert set(load(simulated, source, files(source)).datasets["status"]) == {"unchanged"}
     assert load(simulated, source, files(source), force=True).changes.empty
     assert (snapshot(simulated), simulated.state().changes) == (before, changes)
-    if source in WRITTEN:
+    if source in PASSING:
         mirgraph.remove(simulated, source)
 
 
@@ -115,7 +125,7 @@ def test_removing_then_failing_halfway_then_loading_gives_the_graph_back(source,
     assert snapshot(simulated) == without
     load(simulated, source, files(source))
     assert snapshot(simulated) == whole
-    if source in WRITTEN:
+    if source in PASSING:
         mirgraph.remove(simulated, source)
 
 

@@ -48,6 +48,7 @@ def test_a_first_run_goes_from_nothing_to_predictions_and_a_failed_download_cost
         ["MIMAT9000000", "name in a later release"]
     ]
     assert cli("score", "--method", "fmsm").code == 0 and "hsa-mir" in cli("top", "colon cancer").out
+    assert "From 1 comparison of 6 patients" in cli("shortlist", "colon cancer").err
 
     publisher.files[MIRTARBASE] = targets
     with pytest.raises(IncompleteError, match="--refresh") as raised:

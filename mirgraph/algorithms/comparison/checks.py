@@ -57,6 +57,6 @@ def haemolysis(levels: Levels, names: pd.Series) -> pd.DataFrame | None:
     if markers.shape[1] < FEWEST_MARKERS or others.shape[1] < FEWEST_MARKERS:
         return None
     score = markers.mean(axis=1) - others.mean(axis=1)
-    # Arrays have no agreed limit, so there a sample is judged by the others: twice their level, and far beyond them.
-    high = score >= DRACULR_LIMIT if levels.sequenced else (score > score.median() + 1) & (_robust_z(score) > FAR / 2)
-    return pd.DataFrame({"score": score, "high": high})
+    # Arrays have no agreed limit, and DraculR's is high. So a sample is also judged by the others.
+    stands_out = (score > score.median() + 1) & (_robust_z(score) > FAR / 2)
+    return pd.DataFrame({"score": score, "high": stands_out | ((score >= DRACULR_LIMIT) & levels.sequenced)})

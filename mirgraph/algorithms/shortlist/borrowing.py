@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import nnls
 
 from mirgraph.algorithms.comparison.levels import PROFILE
 from mirgraph.algorithms.shortlist.pooling import Pooled, weighted_mean
@@ -40,8 +41,9 @@ def agreement(profiles: np.ndarray, similarity: np.ndarray, independent: np.ndar
     squares = values**2 @ present.T
     correlations = (values @ values.T)[pairs] / np.maximum(np.sqrt(squares * squares.T)[pairs], np.finfo(float).tiny)
     x = np.column_stack([np.ones(pairs.sum()), similarity[pairs]])
-    line = np.linalg.solve(x.T @ x + USUAL_PAIRS * np.eye(2), x.T @ correlations + USUAL_PAIRS * USUAL_AGREEMENT)
-    return np.asarray(line.clip(0) * MOST_AGREEMENT / max(line.clip(0).sum(), MOST_AGREEMENT))
+    usual = USUAL_PAIRS**0.5
+    line = nnls(np.vstack([x, usual * np.eye(2)]), np.concatenate([correlations, usual * USUAL_AGREEMENT]))[0]
+    return np.asarray(line * MOST_AGREEMENT / max(line.sum(), MOST_AGREEMENT))
 
 
 def borrow(profiles: np.ndarray, toward: np.ndarray, among: np.ndarray) -> Loan:

@@ -29,8 +29,9 @@ def _updated(change: np.ndarray, variance: np.ndarray, own: Pooled) -> tuple[np.
 
 
 def from_own(own: Pooled) -> Weighed:
-    """Changes are drawn toward 0, but not those that stand far out of their errors."""
-    variance = np.fmax(own.signal, own.change**2 - own.variance)
+    """Changes are drawn toward 0, but hardly those beyond the largest that so many errors would give by chance."""
+    largest = 2 * np.log(np.isfinite(own.change).sum()) * own.variance
+    variance = np.fmax(own.signal, own.change**2 - largest)
     return Weighed(*_updated(np.zeros_like(variance), variance, own), own.heterogeneity)
 
 

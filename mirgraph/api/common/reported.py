@@ -37,4 +37,4 @@ def related_for(record: Record, disease: str, mirnas: pd.Series) -> pd.Series:
     siblings = edges["start"][edges["end"].isin(edges["end"][edges["start"] == disease]) & (edges["start"] != disease)]
     rows = record.associations[record.associations["end"].isin(siblings)]
     best = rows.sort_values(["papers", "end"], ascending=[False, True]).drop_duplicates("start").set_index("start")
-    return broader.fillna(mirnas.map(best["end"].map(record.names)))
+    return broader.fillna(mirnas.map(best["end"].map(record.names)).astype("str"))
