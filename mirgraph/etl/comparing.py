@@ -187,4 +187,9 @@ def compare_study(study: Study, contrast: Contrast, resolver: Resolver) -> Compa
     marks = pd.DataFrame(flags)
     table = table.assign(used=used, flags=[marks.columns[row].tolist() for row in marks.to_numpy()])
     told = table.drop(columns="haemolysis", errors="ignore") if computed else table
-    return Compared(assay, groups, found, table, [*_flag_notes(told, is_case[used]), *notes])
+    compared = Compared(assay, groups, found, table, [*_flag_notes(told, is_case[used]), *notes])
+    if len(single := found.is_case.index.difference(compared.informative.index)):
+        compared.notes.append(
+            f"With no partner, and so of no weight: {counted(len(single), 'sample')} ({some(single, 3)})."
+        )
+    return compared

@@ -20,6 +20,7 @@ SATURATED = 2.5
 """Standard deviations at which the heatmap's colours end."""
 LABEL_ROOM = (0.2, 0.05)
 """The width and height that a name needs, as shares of the plot."""
+HALF_WIDTH = dict(height=420, margin=dict(t=30, r=10, l=60), legend=dict(orientation="h", y=1.1))
 HEADINGS = {
     "feature": "Feature",
     "gene": "Gene",
@@ -51,7 +52,9 @@ def volcano(table: pd.DataFrame, fdr: float) -> go.Figure:
             named.append(row)
             text = label(table["feature"][row].removeprefix("hsa-"))
             figure.add_annotation(x=x[row], y=y[row], text=text, showarrow=False, yshift=10, font_size=11)
-    return figure.update_layout(xaxis_title="log2 fold change, cases against controls", yaxis_title="-log10 p")
+    return figure.update_layout(
+        xaxis_title="log2 fold change, cases against controls", yaxis_title="-log10 p", **HALF_WIDTH
+    )
 
 
 def components(levels: pd.DataFrame, samples: pd.DataFrame) -> go.Figure:
@@ -65,7 +68,7 @@ def components(levels: pd.DataFrame, samples: pd.DataFrame) -> go.Figure:
         marker = {"color": CASE if is_case else CONTROL, "symbol": symbols, "size": 8, "opacity": 0.8}
         figure.add_scatter(x=own["x"], y=own["y"], text=text, mode="markers", marker=marker, name=label(group))
     titles = [f"Component {n} ({share:.0%} of the variance)" for n, share in enumerate(shares, 1)]
-    return figure.update_layout(xaxis_title=titles[0], yaxis_title=titles[1])
+    return figure.update_layout(xaxis_title=titles[0], yaxis_title=titles[1], **HALF_WIDTH)
 
 
 def heatmap(levels: pd.DataFrame, samples: pd.DataFrame, table: pd.DataFrame) -> go.Figure:
@@ -85,7 +88,7 @@ def heatmap(levels: pd.DataFrame, samples: pd.DataFrame, table: pd.DataFrame) ->
     colours = dict(colorscale=[DOWN, "white", UP], cmin=-SATURATED, cmax=SATURATED, colorbar_title="SD")
     figure.update_xaxes(type="category", showticklabels=len(samples) <= NAMED_SAMPLES, ticks="", tickfont_size=9)
     figure.update_yaxes(type="category", dtick=1, ticks="", tickfont_size=10)
-    return figure.update_layout(coloraxis=colours, height=200 + 15 * len(features))
+    return figure.update_layout(coloraxis=colours, height=130 + 15 * len(features), margin={"t": 30, "b": 40})
 
 
 def write_comparison(found: "Comparison", path: str | Path, fdr: float) -> Path:

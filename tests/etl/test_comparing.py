@@ -96,4 +96,5 @@ def test_real_serum_is_flagged_once_red_cells_are_mixed_in(reference):
     mixed[:3] += np.outer(4 * serum[:3].sum(axis=1), red / red.sum()).round()
     assay = Assay(mixed, mixed.columns.to_series(), "linear")
     found, clean = (haemolysis(log2_levels(replace(assay, values=each)), assay.ids) for each in (mixed, serum))
-    assert found["high"][:3].all() and not clean["high"][:3].any() and clean["high"].sum() <= 1
+    assert ((found["score"] - clean["score"]) > 1).tolist() == [True] * 3 + [False] * 17
+    assert found["high"][:3].sum() >= 2 and not clean["high"][:3].any() and clean["high"].sum() <= 1

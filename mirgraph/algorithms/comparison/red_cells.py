@@ -7,7 +7,7 @@ _SIGNATURE = (
     "186-5p 191-5p 192-5p 194-5p 324-5p 363-3p 425-5p 451a 532-5p 660-5p"
 )
 """DraculR's (Smith et al. 2022, Genes 13:1288)."""
-_ABUNDANT = "15b-5p 16-5p 92a-3p 144-3p 486-5p 4732-3p"
+_ABUNDANT = "15a-5p 16-5p 16-2-3p 92a-3p 144-3p 144-5p 486-3p 486-5p 550a-3p 4732-3p"
 """Others that abound in the red cells of the microRNAome (Patil et al. 2022). The choice is model-labelled."""
 
 

@@ -1,15 +1,18 @@
 """What other diseases say of one disease's changes. They lend by as much as they have predicted each other."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import nnls
 
 from mirgraph.algorithms.comparison.levels import PROFILE
 from mirgraph.algorithms.shortlist.pooling import Pooled, weighted_mean
+from mirgraph.algorithms.similarity.measures import semantic_similarity
 
-USUAL_AGREEMENT = np.array([0.0, 0.5])
-"""The correlation of unrelated diseases, and its gain up to a MeSH similarity of 1, until the graph shows its own."""
+USUAL_AGREEMENT = np.array([0.0, 0.6])
+"""The correlation of unrelated diseases, and its gain up to a `nearness` of 1, until the graph shows its own."""
 USUAL_PAIRS = 1.0
 """So many pairs of diseases count as much as that."""
 MOST_AGREEMENT = 0.9
@@ -34,8 +37,13 @@ def standardised(pooled: Pooled) -> np.ndarray:
     return np.asarray(pooled.change * pooled.signal**0.5 / (pooled.signal + pooled.noise))
 
 
+def nearness(diseases: Iterable[str], parents: pd.DataFrame) -> np.ndarray:
+    """The square of MeSH's similarity, so that a parent is near, and a disease of the same organ hardly is."""
+    return semantic_similarity(diseases, parents) ** 2
+
+
 def agreement(profiles: np.ndarray, similarity: np.ndarray, independent: np.ndarray) -> np.ndarray:
-    """The line that gives two diseases' correlation from their similarity, fitted on pairs that share no samples."""
+    """The line that gives two diseases' correlation from their nearness, fitted on pairs that share no samples."""
     present, values = np.isfinite(profiles).astype(float), np.nan_to_num(profiles)
     pairs = np.triu(independent & (present @ present.T >= PROFILE), 1)
     squares = values**2 @ present.T

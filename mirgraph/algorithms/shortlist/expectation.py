@@ -16,7 +16,6 @@ from mirgraph.algorithms.shortlist.pooling import Pooled, pool, weighted_mean
 from mirgraph.algorithms.shortlist.profiles import Profiles, as_correlation, distinct_patients
 from mirgraph.algorithms.shortlist.replication import chance
 from mirgraph.algorithms.shortlist.weighing import from_both, from_lenders, from_own
-from mirgraph.algorithms.similarity.measures import semantic_similarity
 
 HETEROGENEITY = 0.35
 """The variance of a change among laboratories, as a share of the variance among miRNAs."""
@@ -89,7 +88,7 @@ class Evidence:
 
     @cached_property
     def _lines(self) -> dict[bool, np.ndarray]:
-        similarity, lines = semantic_similarity(self._members.columns, self.parents), {}
+        similarity, lines = borrowing.nearness(self._members.columns, self.parents), {}
         for kind in (False, True):
             alike = np.outer(self._is_tumour == kind, self._is_tumour == kind)
             lines[kind] = borrowing.agreement(self._standardised, similarity, alike & (self._overlap == 0))
@@ -103,7 +102,7 @@ class Evidence:
         if not len(places):
             return places, np.empty(0), None
         base, gain = self._lines[is_tumour]
-        correlations = base + gain * semantic_similarity([disease, *self._members.columns[places]], self.parents)
+        correlations = base + gain * borrowing.nearness([disease, *self._members.columns[places]], self.parents)
         nearest = np.argsort(-correlations[0, 1:], kind="stable")[:MOST_LENDERS]
         places, toward = places[nearest], correlations[0, 1:][nearest]
         among = correlations[1:, 1:][np.ix_(nearest, nearest)]

@@ -44,6 +44,7 @@ def demo() -> Graph:
     graph = connect(server.home)
     load_example(graph, folder)
     load_comparisons(graph, folder)
-    for method in ("fmsm", "measured", "ensemble"):
+    score(graph, "measured", diseases=[DISEASE, RELATED_DISEASE], top=20)
+    for method in ("fmsm", "ensemble"):
         score(graph, method, top=20)
     return graph

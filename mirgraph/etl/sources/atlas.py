@@ -39,8 +39,11 @@ def parse(paths: list[Path], *, scale: Scale = None, sheet: Sheet = None, decima
     if not matrices:
         raise InputError(f"{paths[0]} describes samples, but has no levels. Load it together with its atlas.")
     for grid in sheets:
-        if not (described := [matrix for matrix in matrices if apply_sheet(grid, [matrix])]):
-            matrices[0].notes.append(f"{grid.path.name} names no sample of these atlases, and was not used.")
+        # Atlases reuse each other's samples, so a sheet may name a few of another's.
+        cells = {cell for place in range(len(grid.header)) for cell in grid.column(place)}
+        own = [matrix for matrix in matrices if 2 * len(cells.intersection(matrix.samples)) > len(matrix.samples)]
+        if not (described := [matrix for matrix in own if apply_sheet(grid, [matrix])]):
+            matrices[0].notes.append(f"{grid.path.name} describes none of these atlases, and was not used.")
         for matrix in described or matrices[:1]:
             matrix.paths.append(grid.path)
 
