@@ -4,6 +4,7 @@ import pytest
 
 from mirgraph.api.etl.measurements import parse_cohort, parse_study
 from mirgraph.etl.names.mirna_columns import is_mirna_name
+from mirgraph.etl.registry import get_source
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,10 @@ def test_an_affymetrix_array_of_all_species_keeps_the_human_probes(reference):
 def test_a_paired_study_loads_as_a_cohort_with_two_visits_a_patient(reference):
     cohort, _ = parse_cohort(reference / "data/studies/case-control/oral_tissue_desarkar2014")
     assert cohort.patients.value_counts().tolist() == [2] * 18 and cohort.scale == "ct"
+
+
+def test_each_atlas_takes_its_own_sample_sheet_only(reference):
+    parsed = get_source("atlas").parse(sorted((reference / "data/formats/atlas").iterdir()))
+    described = {each.name: set(each.tables["characteristics"]["key"]) for each in parsed}
+    assert "CellType" in described["microRNAome_counts"] and "Tissue" not in described["microRNAome_counts"]
+    assert described["miRNATissueAtlas2_counts"] == set()

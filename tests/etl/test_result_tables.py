@@ -35,6 +35,7 @@ def test_each_programs_table_gives_the_same_changes_and_errors(program, tmp_path
     ("text", "message"),
     [
         ("miRNA,FoldChange,p\nhsa-miR-21-5p,4,0.01\nhsa-miR-1-3p,0.5,0.2\n", "no column of log2 fold changes"),
+        ("miRNA,logFC,p\nhsa-miR-21-5p,4,0.1\nhsa-miR-1-3p,(1.5),0.2\n", r"line 3, column 'logFC': '\(1.5\)' is not"),
         ("miRNA,logFC\nhsa-miR-21-5p,4\nhsa-miR-1-3p,1\n", "neither p-values nor standard errors"),
         ("miRNA,logFC,p\nhsa-miR-21-5p,4,0.1\nhsa-miR-1-3p,1,7\n", "line 3: 7 cannot be a value of p"),
     ],
@@ -42,6 +43,12 @@ def test_each_programs_table_gives_the_same_changes_and_errors(program, tmp_path
 def test_a_table_that_cannot_be_read_rightly_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         rows_of(text, tmp_path)
+
+
+def test_a_row_of_totals_changes_no_level(tmp_path):
+    plain, summed = (rows_of(TABLES["DESeq2"] + more, tmp_path) for more in ("", "Total;96;1;1;2;1,04;1,05\n"))
+    pd.testing.assert_frame_equal(summed.drop("Total"), plain)
+    assert summed["reason"]["Total"] == "not a miRNA"
 
 
 def parsed_tcga(files, tmp_path):

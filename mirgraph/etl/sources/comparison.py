@@ -72,12 +72,21 @@ def _figures(given: pd.DataFrame) -> pd.DataFrame:
     ).astype(float)
 
 
-def _numbers(grid: Grid, roles: Roles, decimal: str | None) -> pd.DataFrame:
+def _numbers(grid: Grid, roles: Roles, is_mirna: list[bool], decimal: str | None) -> pd.DataFrame:
+    """Those of other rows, such as totals and controls, are left out."""
     places = {role: place for role in HEADINGS if (place := roles.one(role)) is not None}
-    numbers = parse_numbers(grid.block(list(places.values())), grid.path, decimal)
+    cells = grid.block(list(places.values()))
+    numbers, of_mirnas = parse_numbers(cells, grid.path, decimal), np.repeat(is_mirna, len(places))
+    if (wrong := numbers.text & ~numbers.censored & of_mirnas).any():
+        row, column = divmod(int(wrong.argmax()), len(places))
+        raise InputError(
+            f"{grid.path}, line {grid.lines[row]}, column {roles.label([*places.values()][column])!r}: "
+            f"{cells[int(wrong.argmax())].as_py()!r} is not a number. Correct the cell, or empty it."
+        )
     # A p-value written as "<0.001" counts as its limit.
     numbers.values[numbers.censored] = numbers.limits
-    given = pd.DataFrame(numbers.values.reshape(len(grid.lines), -1), columns=list(places))
+    values = np.where(of_mirnas, numbers.values, np.nan)
+    given = pd.DataFrame(values.reshape(len(grid.lines), -1), columns=list(places))
     limits = {CHANGE: (-LARGEST_CHANGE, LARGEST_CHANGE), "p": (0, 1), "fdr": (0, 1), "se": (0, np.inf)}
     for role in limits.keys() & places.keys():
         if (odd := given[role].notna() & ~given[role].between(*limits[role])).any():
@@ -105,14 +114,16 @@ def parse(
         raise InputError("Load one result table at a time, each with its own --name.")
     grid = read_grid(paths[0], sheet)
     roles = _roles(grid)
-    given = _numbers(grid, roles, decimal)
+    names = grid.column(roles.places(MIRNA)[0])
+    is_mirna = [mirna_share([each]) > 0 for each in names]
+    given = _numbers(grid, roles, is_mirna, decimal)
     if any(count is not None and count < 1 for count in (cases, controls)):
         raise InputError("--cases and --controls must be 1 or more.")
-    names = grid.column(roles.places(MIRNA)[0])
     rows = pd.DataFrame({"file": grid.path.name, "line": grid.lines, "name": names, "feature": unique_names(names)})
     rows = rows.join(_figures(given))
     rows[CHANGE] *= -1 if reverse else 1
-    rows = with_reason(rows, {"no fold change or p-value": rows[[CHANGE, "p"]].isna().any(axis=1) | ~(rows["se"] > 0)})
+    is_untested = rows[[CHANGE, "p"]].isna().any(axis=1) | ~(rows["se"] > 0)
+    rows = with_reason(rows, {"not a miRNA": ~pd.Series(is_mirna), "no fold change or p-value": is_untested})
     details = Details(
         group=clean(name or "") or stem(grid.path),
         disease=clean(disease or ""),

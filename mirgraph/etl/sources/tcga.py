@@ -24,11 +24,14 @@ from mirgraph.etl.source import Download, Parsed, Source, releases
 from mirgraph.etl.sources.expression import as_parsed
 
 OUTCOME_SHEET = "TCGA-CDR"
-CANCER_HEADINGS = ("cancer", "type", "cancertypeabbreviation")
 FROM_BARCODE = ("patient", "sampletype", "bcrpatientbarcode", "sample")
 """Headings of what a barcode says anyway."""
 REDACTION = "Redaction"
-OUTCOME = re.compile(r"(OS|DSS|DFI|PFI)(\.time)?")
+OUTCOMES = [endpoint + part for endpoint in ("OS", "DSS", "DFI", "PFI") for part in ("", ".time")]
+HEADINGS = {
+    **{header_key(name): name for name in (*OUTCOMES, REDACTION, "machine")},
+    **dict.fromkeys(["cancer", "type", "cancertypeabbreviation"], "cancer"),
+}
 SITE = slice(5, 7)
 """A barcode's tissue source site. Each belongs to one cancer."""
 TUMOUR, NORMAL = "01", "11"
@@ -54,7 +57,7 @@ def _sheet(grid: Grid) -> pd.DataFrame:
         for place, heading in enumerate(grid.header)
     ]
     frame = frame.loc[~frame.index.duplicated(), ~pd.Series(unused).to_numpy() & ~frame.columns.duplicated()]
-    frame = frame.rename(columns={name: "cancer" for name in frame.columns if header_key(name) in CANCER_HEADINGS})
+    frame = frame.rename(columns=lambda name: HEADINGS.get(header_key(name), name))
     return frame.apply(lambda cells: cells.mask(cells.str.lower().isin(MISSING)))
 
 
@@ -68,7 +71,7 @@ def _described(barcodes: pd.Index, sheets: Sequence[pd.DataFrame]) -> pd.DataFra
             rows = rows[~rows.index.duplicated()].reindex(barcodes.str[:length]).set_axis(barcodes)
             described = described.combine_first(rows) if rows.notna().any(axis=None) else described
     if REDACTION in described:
-        described.loc[described[REDACTION].notna(), [name for name in described if OUTCOME.fullmatch(name)]] = None
+        described.loc[described[REDACTION].notna(), described.columns.intersection(OUTCOMES)] = None
     return described.assign(sample_type=barcodes.str[SAMPLE_BARCODE - 2 : SAMPLE_BARCODE])
 
 
