@@ -1,14 +1,18 @@
 """What other diseases say of one disease's changes. They lend by as much as they have predicted each other."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
 
 from mirgraph.algorithms.comparison.levels import PROFILE
 from mirgraph.algorithms.shortlist.pooling import Pooled, weighted_mean
+from mirgraph.algorithms.similarity.measures import semantic_similarity
 
-USUAL_AGREEMENT = np.array([0.0, 0.5])
-"""The correlation of unrelated diseases, and its gain up to a MeSH similarity of 1, until the graph shows its own."""
+USUAL_AGREEMENT = np.array([0.0, 0.6])
+"""The correlation of unrelated diseases, and its gain up to a `nearness` of 1, until the graph shows its own."""
 USUAL_PAIRS = 1.0
 """So many pairs of diseases count as much as that."""
 MOST_AGREEMENT = 0.9
@@ -33,15 +37,21 @@ def standardised(pooled: Pooled) -> np.ndarray:
     return np.asarray(pooled.change * pooled.signal**0.5 / (pooled.signal + pooled.noise))
 
 
+def nearness(diseases: Iterable[str], parents: pd.DataFrame) -> np.ndarray:
+    """The square of MeSH's similarity, so that a parent is near, and a disease of the same organ hardly is."""
+    return semantic_similarity(diseases, parents) ** 2
+
+
 def agreement(profiles: np.ndarray, similarity: np.ndarray, independent: np.ndarray) -> np.ndarray:
-    """The line that gives two diseases' correlation from their similarity, fitted on pairs that share no samples."""
+    """The line that gives two diseases' correlation from their nearness, fitted on pairs that share no samples."""
     present, values = np.isfinite(profiles).astype(float), np.nan_to_num(profiles)
     pairs = np.triu(independent & (present @ present.T >= PROFILE), 1)
     squares = values**2 @ present.T
     correlations = (values @ values.T)[pairs] / np.maximum(np.sqrt(squares * squares.T)[pairs], np.finfo(float).tiny)
     x = np.column_stack([np.ones(pairs.sum()), similarity[pairs]])
-    line = np.linalg.solve(x.T @ x + USUAL_PAIRS * np.eye(2), x.T @ correlations + USUAL_PAIRS * USUAL_AGREEMENT)
-    return np.asarray(line.clip(0) * MOST_AGREEMENT / max(line.clip(0).sum(), MOST_AGREEMENT))
+    usual = USUAL_PAIRS**0.5
+    line = nnls(np.vstack([x, usual * np.eye(2)]), np.concatenate([correlations, usual * USUAL_AGREEMENT]))[0]
+    return np.asarray(line * MOST_AGREEMENT / max(line.sum(), MOST_AGREEMENT))
 
 
 def borrow(profiles: np.ndarray, toward: np.ndarray, among: np.ndarray) -> Loan:
