@@ -1,7 +1,7 @@
 # Each target makes its own environment. Only Python 3.11 or later and make are needed.
 PYTHON ?= python3
 
-.PHONY: demo install test lint benchmark
+.PHONY: demo install test lint benchmark server
 
 demo: .venv/installed
 	.venv/bin/mirgraph demo
@@ -9,7 +9,7 @@ demo: .venv/installed
 install: .venv/installed
 	@echo "Installed. Run: . .venv/bin/activate"
 
-test: .java_cache/neo4j.jsa
+test: server
 	OMP_NUM_THREADS=1 .venv-test/bin/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv-test/installed
@@ -21,8 +21,9 @@ lint: .venv-test/installed
 benchmark: .venv-test/installed
 	.venv-test/bin/python -m benchmarks.commands
 
-.java_cache/neo4j.jsa: .venv-test/installed mirgraph/graph/server/jars.txt
-	.venv-test/bin/python -m tests.java
+# Fetches Neo4j, and makes the archive that a first start would make in the background.
+server: .venv-test/installed
+	.venv-test/bin/python -m mirgraph.graph.server.archive
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

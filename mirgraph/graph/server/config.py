@@ -1,7 +1,18 @@
-"""The text of `neo4j.conf`."""
+"""The options of Java, and the text of `neo4j.conf`."""
 
 from mirgraph.graph.guide import browser_style
 from mirgraph.settings import setting
+
+JAVA_OPTIONS = (
+    "-XX:+UseParallelGC",
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Dfile.encoding=UTF-8",
+    # The jars' checksums are verified, which says more than this check would.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+)
+BRIEF_JAVA = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m")
+"""For little work, the optimising compiler does not repay its own. Without it, Java leaves too little room for code."""
 
 
 def neo4j_conf(bolt: int, http: int) -> str:

@@ -13,6 +13,7 @@ import psutil
 from mirgraph.errors import DatabaseError
 
 WINDOWS = sys.platform == "win32"
+LOWEST_PRIORITY = 19
 CREATE_NO_WINDOW = 0x08000000
 DETACHED: dict[str, Any] = {"creationflags": CREATE_NO_WINDOW} if WINDOWS else {"start_new_session": True}
 """Keeps the terminal's Ctrl-C from the server. On Windows it gives the server a hidden console of its own."""
@@ -33,6 +34,11 @@ def ask_to_stop(process: psutil.Process) -> None:
     helper = [sys.executable, "-c", SEND_CTRL_C, str(process.pid)]
     if not WINDOWS or subprocess.run(helper, capture_output=True, **DETACHED).returncode:
         process.terminate()
+
+
+def give_way() -> None:
+    """Have this process, and those that it starts, use only the cores that nothing else wants."""
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if WINDOWS else LOWEST_PRIORITY)
 
 
 def argument_file(words: Iterable[str]) -> bytes:
