@@ -116,6 +116,18 @@ lookup mirnas
 $ lookup mirnas neoplasms
 >>> disease_mirnas(graph, "neoplasms")
 
+lookup targets, predicted ones too
+$ lookup targets {mirna} --evidence any,predicted
+>>> mirna_targets(graph, mirna, evidence="any,predicted")
+
+correlate
+$ correlate {mirna} --study study
+>>> correlate(graph, mirna, "study")
+
+enrich --sets regulators
+$ enrich {gene} --sets regulators
+>>> enrich(graph, gene, sets="regulators")
+
 evaluate --split time
 $ evaluate --split time --out {out}/evaluation
 >>> evaluate(graph, split="time").save(f"{out}/evaluation")

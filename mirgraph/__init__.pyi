@@ -50,6 +50,7 @@ from .api.panel.saved import predict_panel as predict_panel
 from .api.panel.saved import save_panel as save_panel
 from .api.panel.saved import stored_panel as stored_panel
 from .api.panel.saved import validate_panel as validate_panel
+from .api.querying.correlating import correlate as correlate
 from .api.querying.lookups import Lookup as Lookup
 from .api.querying.lookups import disease_mirnas as disease_mirnas
 from .api.querying.lookups import gene_mirnas as gene_mirnas

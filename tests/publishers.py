@@ -13,6 +13,7 @@ import pandas as pd
 HMDD = "www.cuilab.cn/static/hmdd3/data"
 MIRTARBASE = "awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/hsa_MTI.csv"
 MIRMINE = "raw.githubusercontent.com/bioc/miRmine/e0e9bebc25cf401d5bcf0574025f272394be8078/inst/extdata"
+TARGETSCAN = "www.targetscan.org/vert_80/vert_80_data_download"
 GEO = "ftp.ncbi.nlm.nih.gov/geo/series/GSE1nnn/GSE1234"
 
 
@@ -47,6 +48,12 @@ def serving(tls=None):
         server.server_close()
 
 
+def _zipped(name, content):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
 def as_published(example):
     """The simulated example at the publishers' addresses. As there, miRBase has no aliases and no families."""
 
@@ -55,8 +62,6 @@ def as_published(example):
 
     first = pd.read_csv(example / "hmdd/simulated_alldata.txt", sep="\t", nrows=1).drop(columns="description")
     first.assign(mesh_name=first["disease"], causality="yes").to_excel(causal := io.BytesIO(), index=False)
-    with zipfile.ZipFile(reactome := io.BytesIO(), "w") as archive:
-        archive.writestr("ReactomePathways.gmt", read("pathways", "*.gmt"))
     later = (
         b"##gff-version 3\n# microRNAs: miRBase v23.1\n"
         b"chr1\t.\tmiRNA\t1\t22\t.\t+\t.\tID=MIMAT9000000;Name=hsa-miR-20001a-1-5p;Derives_from=MI9000000\n"
@@ -83,7 +88,11 @@ def as_published(example):
         "current.geneontology.org/ontology/go-basic.obo": read("go"),
         "current.geneontology.org/annotations/gaf/HUMAN-uniprot.gaf.gz": gzip.compress(read("goa")),
         MIRTARBASE: read("mirtarbase") + no_paper,
+        f"{TARGETSCAN}/Summary_Counts.default_predictions.txt.zip": _zipped(
+            "counts.txt", read("targetscan", "*Counts*")
+        ),
+        f"{TARGETSCAN}/miR_Family_Info.txt.zip": _zipped("families.txt", read("targetscan", "*Family*")),
         "purl.obolibrary.org/obo/doid.obo": read("doid"),
         **{f"download.jensenlab.org/human_disease_{name}_filtered.tsv": text for name, text in channels.items()},
-        "reactome.org/download/current/ReactomePathways.gmt.zip": reactome.getvalue(),
+        "reactome.org/download/current/ReactomePathways.gmt.zip": _zipped("sets.gmt", read("pathways", "*.gmt")),
     }

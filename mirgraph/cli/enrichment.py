@@ -27,7 +27,10 @@ def enrich(
     ] = None,
     sets: Annotated[
         list[str] | None,
-        typer.Option(help="families, clusters, diseases, tissues, pathways, go, go-bp, go-mf or go-cc. Default: all."),
+        typer.Option(
+            help="diseases, pathways, go, go-bp, go-mf or go-cc; for miRNAs also families, clusters or tissues; "
+            "for genes also regulators. Default: all."
+        ),
     ] = None,
     gmt: Annotated[
         list[Path] | None, typer.Option(help="A GMT file of miRNA or gene sets; repeat for several.")
@@ -43,6 +46,7 @@ def enrich(
         bool, typer.Option("--uniform", help="Compare with evenly drawn lists, as TAM and Enrichr do, not like ones.")
     ] = False,
     strong_only: Annotated[bool, typer.Option("--strong-only", help="Only targets with strong evidence.")] = False,
+    targets: Annotated[str, typer.Option(help="Which targets: known, predicted or both.")] = "known",
     depleted: Annotated[bool, typer.Option("--depleted", help="Test for too few members, not too many.")] = False,
     min_size: Annotated[int | None, typer.Option(min=1, help="The smallest set to test.")] = None,
     max_size: Annotated[int | None, typer.Option(min=1, help="The largest set to test.")] = None,
@@ -81,12 +85,15 @@ def enrich(
             null=null,
             uniform=uniform,
             strong_only=strong_only,
+            targets=targets.lower(),
             depleted=depleted,
             min_size=min_size,
             max_size=max_size,
             fdr=fdr,
             as_written=as_written,
         )
+    if depleted:
+        note("Each set was tested for too few members.")
     for row in result.summary.itertuples():
         note(
             f"{row.library}: {row.significant:,} of {row.sets:,} sets pass FDR {fdr:g} "

@@ -1,4 +1,4 @@
-"""`mirgraph lookup`: what is known of miRNAs, genes and diseases."""
+"""`mirgraph lookup` and `correlate`: what is known of miRNAs, genes and diseases."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,12 +11,29 @@ from mirgraph.cli.output import Format, FormatOption, OutOption, given_names, no
 app, lookup = typer.Typer(), typer.Typer(no_args_is_help=True)
 app.add_typer(lookup, name="lookup", help="Known targets and diseases, for one name or thousands.")
 
+PREVIEW = 15
 NamesArgument = Annotated[list[str] | None, typer.Argument(metavar="NAME...")]
 FileOption = Annotated[Path | None, typer.Option(help="A list of names, one a line.")]
-SupportOption = Annotated[str, typer.Option("--evidence", help="any (that supports), strong, weak or contrary.")]
+SupportOption = Annotated[
+    str,
+    typer.Option("--evidence", help="any (experiment), strong, weak, predicted or contrary; join several with commas."),
+]
+KindOption = Annotated[
+    str | None,
+    typer.Option(
+        help="Only papers of this kind: circulating, tissue, exosome, perturbation, epigenetic, genetic, therapeutic, "
+        "target or other."
+    ),
+]
+DirectionOption = Annotated[str | None, typer.Option(help="Only papers that found it up, or down.")]
 CausalOption = Annotated[str, typer.Option("--evidence", help="any or causal.")]
 PapersOption = Annotated[int, typer.Option(min=0, help="Keep pairs with at least this many papers.")]
 ValidationOption = Annotated[bool, typer.Option("--validation", help="Add the pairs of validation sources.")]
+
+
+def _note_unmatched(found: "mirgraph.Lookup") -> None:
+    for query, reason in found.unmatched.itertuples(index=False):
+        note(f"Unmatched: {query} ({reason})")
 
 
 def _run(
@@ -25,10 +42,10 @@ def _run(
     with mirgraph.connect() as graph:
         found = getattr(mirgraph, function)(graph, given_names(names, file), **filters)
     on_screen = format is Format.table and out is None
-    hidden = ["pmids"] if found.notes else ["pmids", "evidence_by"]
+    hidden = ["pmids", "gene_id", "disease_id", "datasets", *["evidence_by"] * (not found.notes)]
+    hidden += [name for name in found.table if len(found.table) and found.table[name].isna().all()]
     show(found.table.drop(columns=hidden, errors="ignore") if on_screen else found.table, format, out)
-    for query, reason in found.unmatched.itertuples(index=False):
-        note(f"Unmatched: {query} ({reason})")
+    _note_unmatched(found)
 
 
 @lookup.command()
@@ -62,11 +79,14 @@ def diseases(
     evidence: CausalOption = "any",
     min_papers: PapersOption = 0,
     validation: ValidationOption = False,
+    kind: KindOption = None,
+    direction: DirectionOption = None,
     format: FormatOption = Format.table,
     out: OutOption = None,
 ) -> None:
     """The known diseases of miRNAs. They are recorded by gene, so an arm gets those of both arms."""
-    _run("mirna_diseases", names, file, format, out, evidence=evidence, min_papers=min_papers, validation=validation)
+    filters = dict(evidence=evidence, min_papers=min_papers, validation=validation, kind=kind, direction=direction)
+    _run("mirna_diseases", names, file, format, out, **filters)
 
 
 @lookup.command()
@@ -77,9 +97,37 @@ def mirnas(
     evidence: CausalOption = "any",
     min_papers: PapersOption = 0,
     validation: ValidationOption = False,
+    kind: KindOption = None,
+    direction: DirectionOption = None,
     format: FormatOption = Format.table,
     out: OutOption = None,
 ) -> None:
     """The known miRNAs of diseases."""
-    filters = dict(descendants=descendants, evidence=evidence, min_papers=min_papers, validation=validation)
-    _run("disease_mirnas", names, file, format, out, **filters)
+    filters = dict(evidence=evidence, min_papers=min_papers, validation=validation, kind=kind, direction=direction)
+    _run("disease_mirnas", names, file, format, out, descendants=descendants, **filters)
+
+
+@app.command()
+def correlate(
+    study: Annotated[list[str], typer.Option(help="A study with miRNAs and genes; repeat to pool several.")],
+    names: Annotated[list[str] | None, typer.Argument(metavar="MIRNA...")] = None,
+    file: FileOption = None,
+    evidence: SupportOption = "any,predicted",
+    within: Annotated[
+        list[str] | None,
+        typer.Option(help="Compare only samples that agree in this characteristic. Default: tissue and class."),
+    ] = None,
+    format: FormatOption = Format.table,
+    out: OutOption = None,
+) -> None:
+    """Rank a miRNA's known and predicted targets by how they fall where it rises, in a study's samples."""
+    with mirgraph.connect() as graph:
+        found = mirgraph.correlate(graph, given_names(names, file), study, evidence=evidence, within=within)
+    if format is Format.table and out is None:
+        best = found.table.groupby("query", sort=False).head(PREVIEW).round({"r": 2, "score": 2})
+        show(best[["mature", "gene", "support", "papers", "score", "r", "fdr"]])
+        if len(best) < len(found.table):
+            note(f"The first {PREVIEW} of each miRNA are shown. `--out FILE` gives all {len(found.table):,} rows.")
+    else:
+        show(found.table, format, out)
+    _note_unmatched(found)

@@ -17,6 +17,7 @@ SOURCES = Registry(
         "goa": "mirgraph.etl.sources.goa:GOA",
         "mirtarbase": "mirgraph.etl.sources.mirtarbase:MIRTARBASE",
         "mirecords": "mirgraph.etl.sources.mirecords:MIRECORDS",
+        "targetscan": "mirgraph.etl.sources.targetscan:TARGETSCAN",
         "doid": "mirgraph.etl.sources.doid:DOID",
         "diseases": "mirgraph.etl.sources.diseases:DISEASES",
         "pathways": "mirgraph.etl.sources.pathways:PATHWAYS",

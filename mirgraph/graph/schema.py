@@ -229,6 +229,7 @@ DATASET = NodeKind(
 )
 STORED = NodeKind("MirgraphData", "key", dict(bytes=pa.binary()), immutable=True, large=True)
 
+_PREDICTED = "#E69F00"
 HAS_HAIRPIN = EdgeKind(MIRNA, "HAS_HAIRPIN", HAIRPIN, predicate="has_gene_product", source="mirbase")
 HAS_MATURE = EdgeKind(MIRNA, "HAS_MATURE", MATURE, predicate="has_gene_product", source="mirbase")
 YIELDS = EdgeKind(HAIRPIN, "YIELDS", MATURE, predicate="derives_into", source="mirbase")
@@ -258,6 +259,14 @@ TARGETS = EdgeKind(
 )
 DOES_NOT_TARGET = EdgeKind(
     MATURE, "DOES_NOT_TARGET", GENE, dict(sources=TEXTS, pmids=INTS), predicate="regulates", negated=True
+)
+PREDICTED_TARGET = EdgeKind(
+    MATURE,
+    "PREDICTED_TARGET",
+    GENE,
+    dict(score=REAL, sources=TEXTS, seed=TEXT, isomir=FLAG),
+    colour=_PREDICTED,
+    predicate="regulates",
 )
 IMPLICATED_IN = EdgeKind(
     GENE,
@@ -291,7 +300,6 @@ ABOUT = EdgeKind(COMPARISON, "ABOUT", DISEASE, by_start=True)
 OF_STUDY = {owner: EdgeKind(COMPARISON, "OF_STUDY", owner, by_start=True) for owner in (STUDY, COHORT)}
 
 _RESULT = dict(run_id=TEXT, method=TEXT, context=TEXT)
-_PREDICTED = "#E69F00"
 PREDICTED_ASSOC = EdgeKind(
     MIRNA,
     "PREDICTED_ASSOC",

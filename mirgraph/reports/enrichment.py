@@ -2,6 +2,7 @@
 
 import textwrap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,9 @@ import plotly.graph_objects as go
 
 from mirgraph.reports.page import label, write_page
 from mirgraph.reports.set_tables import readable
+
+if TYPE_CHECKING:
+    from mirgraph.api.enrichment.enriching import Enrichment
 
 DOTS = 15
 ROWS = 100
@@ -52,24 +56,15 @@ def dot_plot(table: pd.DataFrame, top: int = DOTS, fdr: float = 0.05) -> go.Figu
     return figure.update_layout(showlegend=False, height=max(230, 90 + 28 * len(rows)), margin={"t": 10, "b": 50})
 
 
-def write_enrichment(
-    table: pd.DataFrame,
-    summary: pd.DataFrame,
-    unused: pd.DataFrame,
-    path: str | Path,
-    *,
-    title: str,
-    fdr: float,
-    notes: list[str],
-) -> Path:
+def write_enrichment(found: "Enrichment", path: str | Path) -> Path:
     """A page with a dot plot and the best rows of each library."""
     sections = []
-    for about in summary.to_dict("records"):
-        rows = _informative(table[table["library"] == about["library"]])
+    for about in found.summary.to_dict("records"):
+        rows = _informative(found.table[found.table["library"] == about["library"]])
         shown = readable(rows.head(ROWS)).drop(columns="library")
         shown["members"] = [_brief(members) for members in shown["members"]]
-        sections.append({**about, "plot": dot_plot(rows, fdr=fdr), "rows": shown})
-    return write_page("enrichment.html", path, title=title, sections=sections, unused=unused, fdr=fdr, notes=notes)
+        sections.append({**about, "plot": dot_plot(rows, fdr=found.fdr), "rows": shown})
+    return write_page("enrichment.html", path, title=found.title, sections=sections, found=found)
 
 
 def _informative(table: pd.DataFrame) -> pd.DataFrame:

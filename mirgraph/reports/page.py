@@ -11,10 +11,10 @@ from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
 from mirgraph.files import check_page_path, replacing
+from mirgraph.reports import palette
 from mirgraph.reports.tables import cell_text
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#555555", "#F0E442"]
+COLOURS = palette.SERIES
 
 
 def label(text: object) -> str:
@@ -46,7 +46,7 @@ def write_page(template: str, path: str | Path, *, title: str, private: bool = F
     )
     environment.filters.update(figure=_figure, table=_table)
     html = environment.get_template(template).render(
-        title=title, version=version("mirgraph"), plotly=Markup(get_plotlyjs()), **values
+        title=title, version=version("mirgraph"), plotly=Markup(get_plotlyjs()), palette=palette, **values
     )
     with replacing(path, private=private) as draft:
         draft.write_text(html, encoding="utf-8")

@@ -40,6 +40,52 @@ def test_regulators_of_many_genes_by_evidence(evidence, support, simulated, targ
     )
 
 
+def test_predicted_targets_are_those_of_the_arms_seed_and_come_only_when_asked_for(simulated, example, cli):
+    rows = pd.read_csv(example / "targetscan/simulated_Summary_Counts.txt", sep="\t")
+    own = rows[rows["miRNA family"] == "AAAAAAA"].set_index("Gene Symbol").iloc[:, -1]
+    table = mirgraph.mirna_targets(simulated, "miR-20001b-5p", evidence="predicted").table
+    assert table.set_index("gene")["score"].to_dict() == own.to_dict() and table["score"].is_monotonic_increasing
+    assert "predicted" not in set(mirgraph.mirna_targets(simulated, "miR-20001b").table["support"])
+    both = mirgraph.mirna_targets(simulated, "miR-20001b", evidence="Predicted, strong").table
+    assert both["support"].unique().tolist() == ["strong", "predicted"]
+    assert "one or more of any" in cli("lookup", "targets", "miR-20001b", "--evidence", "guessed").err
+
+
+def test_papers_are_filtered_by_kind_and_direction_and_the_directions_stay_those_of_all(simulated, known, cli):
+    found = mirgraph.disease_mirnas(simulated, "Lung Diseases", kind="tissue", direction="down").table
+    own = known[known["disease"].isin(found["disease"])]
+    papers = own[own["category"] == "tissue_expression_down"].groupby(["mir", "disease"])["pmid"].nunique()
+    found = found.set_index(["mirna", "disease"])
+    assert found["papers"].to_dict() == papers.to_dict() and found["kinds"].map(list).tolist() == [["tissue"]] * len(
+        found
+    )
+    ups = own[own["category"] == "tissue_expression_up"].groupby(["mir", "disease"]).size().reindex(papers.index)
+    assert (found["in_tissue"] == "down").to_dict() == (papers >= 2 * ups.fillna(0)).to_dict()
+    assert {"down", "both"} <= set(found["in_tissue"]) and set(found["in_circulation"].dropna()) == {"up"}
+    assert "nothing is recorded" in cli("lookup", "diseases", "miR-20001a", "--kind", "exosome").err
+    assert "--kind must be" in cli("lookup", "diseases", "miR-20001a", "--kind", "blood").err
+
+
+def test_a_list_of_genes_ranks_the_mirna_that_targets_them_first(simulated):
+    for targets, evidence in (("known", "any"), ("predicted", "predicted")):
+        genes = mirgraph.mirna_targets(simulated, "miR-20007a-5p", evidence=evidence).table["gene"]
+        best = mirgraph.enrich(simulated, genes, sets="regulators", targets=targets).table.iloc[0]
+        assert best["name"] == "hsa-miR-20007a-5p" and best["fdr"] < 0.01 and set(best["members"]) == set(genes)
+
+
+def test_targets_are_ranked_by_their_correlation_within_groups(simulated, example, cli):
+    genes, mirnas = (
+        pd.read_csv(example / f"expression/{n}.tsv", sep="\t", index_col=0).T for n in ("genes_tpm", "mirna_rpm")
+    )
+    table = mirgraph.correlate(simulated, "miR-20010a-5p", "simulated").table
+    expected = genes[table["gene"]].corrwith(mirnas["hsa-miR-20010a-5p"], method="spearman")
+    assert table["r"].tolist() == pytest.approx(expected.tolist(), abs=0.03) and table["p"].is_monotonic_increasing
+    assert {"strong", "predicted"} <= set(table["support"]) and table["gene"].is_unique
+    shown = cli("correlate", "miR-20010a", "miR-1", "--study", "simulated", "--within", "Stage")
+    assert "within each stage" in shown.err and "Unmatched: miR-1" in shown.err and table["gene"][0] in shown.out
+    assert "It has: stage" in cli("correlate", "miR-20010a", "--study", "simulated", "--within", "organ").err
+
+
 def test_a_diseases_mirnas_include_its_descendants(simulated, known):
     expected = known[known["disease"].str.endswith("Neoplasms")]
     assert set(mirgraph.disease_mirnas(simulated, "neoplasms").table["mirna"]) == set(expected["mir"])

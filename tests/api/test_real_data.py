@@ -32,6 +32,7 @@ def test_rows_read_are_the_files_rows_and_all_are_accounted_for(real):
         ("go", "ontology"): 47_347,
         ("goa", "human"): 475_402,
         ("mirtarbase", "MTI"): 410_620,
+        ("targetscan", "human"): 109_556,
         ("doid", "ontology"): 11_454,
         ("diseases", "knowledge"): 7_608,
         ("diseases", "experiments"): 30_470,

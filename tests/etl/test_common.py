@@ -34,6 +34,7 @@ IN_THE_GRAPH = {
     "goa": "COUNT { ()-[:ANNOTATED_WITH|NOT_ANNOTATED_WITH]->() }",
     "mirtarbase": "COUNT { ()-[r:TARGETS|DOES_NOT_TARGET]->() WHERE 'mirtarbase' IN r.sources }",
     "mirecords": "COUNT { ()-[r:TARGETS]->() WHERE 'mirecords' IN r.sources }",
+    "targetscan": "COUNT { MATCH ()-[r:PREDICTED_TARGET]->(g) RETURN DISTINCT r.seed, g }",
     "diseases": "COUNT { ()-[:IMPLICATED_IN {direct: true}]->() }",
     "pathways": "COUNT { (:Gene)-[:IN_PATHWAY]->(p) }",
     "expression": "COUNT { MATCH (s:Study) UNWIND s.mirna_features + s.gene_features AS each RETURN each }",

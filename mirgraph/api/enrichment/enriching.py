@@ -9,12 +9,13 @@ import pandas as pd
 
 from mirgraph.api.common.arguments import several
 from mirgraph.api.enrichment.notes import notes_on
-from mirgraph.api.enrichment.question import NULLS, Question
-from mirgraph.api.enrichment.set_libraries import SOURCES, Sets, Shelf, chosen_sets, kind_of
-from mirgraph.api.enrichment.traits import read_levels
+from mirgraph.api.enrichment.question import NOUNS, NULLS, Question
+from mirgraph.api.enrichment.set_libraries import REGULATORS, SOURCES, Sets, Shelf, chosen_sets, kind_of
+from mirgraph.api.enrichment.traits import KNOWN, TARGET_SOURCES, read_levels
 from mirgraph.errors import InputError
 from mirgraph.graph import questions
 from mirgraph.graph.known import read_known
+from mirgraph.graph.lookups import PREDICTED
 from mirgraph.graph.store import Graph, reads
 
 log = logging.getLogger(__name__)
@@ -33,14 +34,14 @@ class Enrichment:
     fdr: float
     notes: list[str] = field(default_factory=list)
     """How far to trust it."""
+    depleted: bool = False
+    """Whether the test was for too few members."""
 
     def plot(self, path: str | Path) -> Path:
         """Write a self-contained page with a dot plot for each library."""
         from mirgraph.reports.enrichment import write_enrichment
 
-        return write_enrichment(
-            self.table, self.summary, self.unused, path, title=self.title, fdr=self.fdr, notes=self.notes
-        )
+        return write_enrichment(self, path)
 
 
 def enrich(
@@ -58,6 +59,7 @@ def enrich(
     null: str = "mirnas",
     uniform: bool = False,
     strong_only: bool = False,
+    targets: str = KNOWN,
     depleted: bool = False,
     min_size: int | None = None,
     max_size: int | None = None,
@@ -69,6 +71,8 @@ def enrich(
     `sets` names libraries of the graph, and `gmt` names files; with neither, all that are loaded are tested.
     The list is compared with random lists of like fame and abundance, or with evenly drawn ones if `uniform`.
     miRNAs meet sets of genes through their targets, against such random `null` "mirnas", or random "genes".
+    `targets` are those "known" from experiments, the "predicted" ones, or "both". A list of genes is also tested
+    against each miRNA's targets, in the library "regulators".
     `background` is the names that could have been on the list, or their number. `measured` is the expression table
     behind the list: lists are matched on its levels too, and its names are the default background. `as_written`
     matches names to `gmt` as text, and leaves the graph unopened. That, or a number as the background, leaves nothing
@@ -84,6 +88,8 @@ def enrich(
         (not {"1", "2", "3"} <= set(listed[:5]), "The list holds row numbers. Put the names in the first column."),
         (disease is not None or not (method or context), "--method and --study choose among a --disease's runs."),
         (null in NULLS, f"--null must be {' or '.join(NULLS)}, not {null!r}."),
+        (targets in TARGET_SOURCES, f"--targets must be one of {', '.join(TARGET_SOURCES)}, not {targets!r}."),
+        (targets == KNOWN or not strong_only, "--strong-only chooses among known targets, so it takes no --targets."),
         (0 < fdr < 1, f"--fdr must be between 0 and 1, not {fdr}."),
         (all(n is None or n >= 1 for n in (top, min_size, max_size)), "--top and set sizes must be 1 or more."),
         (not as_written or (files and listed and not wanted), "--as-written takes a list and --gmt, and no --sets."),
@@ -97,11 +103,12 @@ def enrich(
             raise InputError(problem)
 
     def ask(graph: Graph) -> Enrichment:
-        shelf, texts, pool, title = Shelf(graph), listed, among, "Enrichment"
+        shelf, texts, pool, title = Shelf(graph, targets, strong_only=strong_only), listed, among, ""
         if disease is not None:
             texts, eligible, title = _candidates(graph, disease, method, context, top)
             pool = eligible if among is None else among
         kind = "text" if as_written else kind_of(texts)
+        title = f"{'Depletion' if depleted else 'Enrichment'} of {title or f'a list of {len(texts):,} {NOUNS[kind]}'}"
         levels = None if measured is None else read_levels(measured, kind)
         if levels is not None and pool is None:
             pool = levels.index.tolist()
@@ -116,6 +123,10 @@ def enrich(
     if len(result.unused):
         shown = "; ".join(f"{name} ({reason})" for name, reason in result.unused.head(5).to_numpy())
         log.warning("Left out %d of the names: %s%s.", len(result.unused), shown, "; ..." * (len(result.unused) > 5))
+    if targets != KNOWN:
+        result.notes.append(
+            f"{'The' if targets == PREDICTED else 'Some'} targets are predicted from seeds, not tested."
+        )
     if disease is not None:
         result.notes.append("Candidates come from known diseases or targets, so such sets describe, not confirm, them.")
     for note in result.notes:
@@ -130,7 +141,7 @@ def _texts(names: Iterable[str]) -> list[str]:
 def _candidates(
     graph: Graph, disease: str, method: str | None, context: str | None, limit: int
 ) -> tuple[list[str], list[str], str]:
-    """A disease's best candidates, the miRNAs that could have been candidates, and a title."""
+    """A disease's best candidates, the miRNAs that could have been candidates, and the list in words."""
     from mirgraph.api.runs.candidates import top
 
     best = top(graph, disease, method=method, context=context, limit=limit)
@@ -138,11 +149,7 @@ def _candidates(
         raise InputError(f"{disease} has no candidates left. Run `mirgraph score` again.")
     studied, known = questions.reported(graph), read_known(graph, [best["disease_id"][0]])
     eligible = set(studied["mirna"]) - set(known["start"]) | set(best["mirna"])
-    return (
-        best["mirna"].tolist(),
-        sorted(eligible),
-        f"Enrichment of the top {len(best)} candidates for {best['disease'][0]}",
-    )
+    return best["mirna"].tolist(), sorted(eligible), f"the top {len(best)} candidates for {best['disease'][0]}"
 
 
 def _unused(question: Question, own: Sequence[Sets]) -> pd.DataFrame:
@@ -167,13 +174,13 @@ def _unused(question: Question, own: Sequence[Sets]) -> pd.DataFrame:
 
 def _stored(question: Question, names: Sequence[str], *, asked: bool) -> list[Sets]:
     """The graph's libraries. One that is not loaded is an error if it was `asked` for, and else a note."""
-    found, absent = [], {}
+    found, absent, targets = [], {}, question.shelf.traits.source_of_targets
     for name in names:
         sets = question.shelf.stored(question.kind, name)
         if sets.library.terms.empty:
-            absent[name] = SOURCES[question.kind][name]
+            absent[name] = targets if name == REGULATORS else SOURCES[question.kind][name]
         elif (question.kind, sets.level) == ("mirna", "gene") and question.targets.terms.empty:
-            absent[name] = "mirtarbase"
+            absent[name] = targets
         else:
             found.append(sets)
     if absent:
@@ -207,4 +214,4 @@ def _gather(question: Question, libraries: Sequence[Sets], unused: pd.DataFrame,
     further = [name for name in ("odds_ratio", "combined_score", "mirnas") if name in table]
     table = table[[*COLUMNS, *further, "members"]].astype({"mirnas": "Int64"} if "mirnas" in table else {})
     tested = pd.DataFrame(summary)
-    return Enrichment(table, tested, unused, title, fdr, notes_on(question, libraries, tested))
+    return Enrichment(table, tested, unused, title, fdr, notes_on(question, libraries, tested), question.depleted)

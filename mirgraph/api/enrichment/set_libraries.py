@@ -10,7 +10,7 @@ import pandas as pd
 from mirgraph.algorithms.enrichment import sets
 from mirgraph.algorithms.enrichment.overlap import SetLibrary
 from mirgraph.api.common.names import Names
-from mirgraph.api.enrichment.traits import Traits
+from mirgraph.api.enrichment.traits import KNOWN, Traits
 from mirgraph.errors import InputError
 from mirgraph.etl.names.mirna_syntax import spellings
 from mirgraph.etl.reading.gene_sets import read_gmt
@@ -19,9 +19,10 @@ from mirgraph.graph.store import Graph
 
 GO_BRANCHES = {"go-bp": "biological_process", "go-mf": "molecular_function", "go-cc": "cellular_component"}
 GENE_SETS = {"pathways": "pathways", **dict.fromkeys(GO_BRANCHES, "goa")}
+REGULATORS = "regulators"
 SOURCES = {
     "mirna": {"families": "mirbase", "clusters": "mirbase", "diseases": "hmdd", "tissues": "atlas", **GENE_SETS},
-    "gene": {"diseases": "diseases", **GENE_SETS},
+    "gene": {REGULATORS: "mirtarbase", "diseases": "diseases", **GENE_SETS},
 }
 """For each kind of list, its libraries and the source of each."""
 MIRNA_SIZES, GENE_SIZES = (2, None), (5, 500)
@@ -62,8 +63,8 @@ def chosen_sets(kind: str, wanted: Iterable[str]) -> list[str]:
 class Shelf:
     """Reads libraries, and reads what several of them share only once. Use it in a function that `reads`."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self.traits = graph, Traits(graph)
+    def __init__(self, graph: Graph, targets: str = KNOWN, *, strong_only: bool = False) -> None:
+        self.graph, self.traits, self._strong_only = graph, Traits(graph, targets), strong_only
 
     @cached_property
     def names(self) -> Names:
@@ -111,6 +112,10 @@ class Shelf:
             terms, annotations, parents = self._go
             library = sets.go_terms(annotations, terms["term"][terms["namespace"] == GO_BRANCHES[name]], parents)
             return Sets(name, "gene", library, terms.set_index("term")["name"], GENE_SIZES)
+        if name == REGULATORS:
+            rows = self.traits.targets("mature")
+            rows = rows[rows["strong"]] if self._strong_only else rows
+            return replace(linked(rows, "gene", "mirna", schema.MATURE), sizes=(GENE_SIZES[0], None))
         if name == "pathways":
             return linked(questions.pathways(graph), "gene", "pathway", schema.PATHWAY)
         if (kind, name) == ("gene", "diseases"):

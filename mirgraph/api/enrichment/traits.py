@@ -7,9 +7,12 @@ import pandas as pd
 
 from mirgraph.errors import InputError
 from mirgraph.graph import questions
+from mirgraph.graph.lookups import PREDICTED, predicted_targets
 from mirgraph.graph.store import Graph
 
 MILLION = 1e6
+KNOWN = "known"
+TARGET_SOURCES = {KNOWN: "mirtarbase", PREDICTED: "targetscan", "both": "targetscan"}
 
 
 def read_levels(path: str | Path, kind: str) -> pd.Series:
@@ -28,8 +31,9 @@ def read_levels(path: str | Path, kind: str) -> pd.Series:
 class Traits:
     """Reads each table once, when it is first needed. A source that is not loaded gives a trait of 0 to all."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    def __init__(self, graph: Graph, targets: str = KNOWN) -> None:
+        """`targets` is one of TARGET_SOURCES."""
+        self.graph, self.source_of_targets, self._targets = graph, TARGET_SOURCES[targets], targets
 
     @cached_property
     def arms(self) -> pd.DataFrame:
@@ -46,7 +50,11 @@ class Traits:
 
     @cached_property
     def _target_edges(self) -> pd.DataFrame:
-        return questions.arm_targets(self.graph).rename(columns={"mature": "mirna"})
+        tables = [] if self._targets == PREDICTED else [questions.arm_targets(self.graph)]
+        if self._targets != KNOWN:
+            tables.append(predicted_targets(self.graph).assign(strong=False))
+        edges = tables[0] if len(tables) == 1 else pd.concat(tables).drop_duplicates(["mature", "gene"])
+        return edges.rename(columns={"mature": "mirna"})
 
     def targets(self, level: str) -> pd.DataFrame:
         """mirna, gene and strong. At the level "mature", `mirna` is an arm's accession."""

@@ -111,7 +111,8 @@ def export_graphml(
         name = properties.get("symbol") or properties.get("name") or key
         flat.add_nodes_from([(NOT_XML.sub("", key), plain({**properties, "name": name}))])
     for number, (start, end, properties) in enumerate(network.edges(data=True)):
-        marks = {"interaction": properties["type"], "predicted": "run_id" in properties}
+        kind = properties["type"]
+        marks = {"interaction": kind, "predicted": "run_id" in properties or kind.startswith("PREDICTED")}
         flat.add_edges_from([(NOT_XML.sub("", start), NOT_XML.sub("", end), f"e{number}", plain(properties | marks))])
     with replacing(path, private=patients) as draft:
         nx.write_graphml(flat, draft, infer_numeric_types=True, named_key_ids=False)

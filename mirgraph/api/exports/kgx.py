@@ -62,7 +62,7 @@ def _edges(graph: Graph, kind: EdgeKind, nodes: dict[NodeKind, pd.DataFrame]) ->
     everything = exported_edges(graph, kind, (*CARRIED, "sources", "pmids", "direct"))
     for offset in range(0, len(everything), ROWS_AT_ONCE):
         edges = everything.iloc[offset : offset + ROWS_AT_ONCE]
-        predicted = kind.result
+        predicted = kind.result or kind is schema.PREDICTED_TARGET
         predicates = f"biolink:{predicate}"
         if kind.end is schema.GO_TERM and kind.start is schema.GENE:
             by_term = "biolink:" + nodes[kind.end]["namespace"].map(GO_PREDICATES).fillna(predicate)

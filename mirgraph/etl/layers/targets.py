@@ -1,6 +1,6 @@
-"""Targets of mature miRNAs.
+"""Targets of mature miRNAs: those from experiments, and apart from them the predicted ones.
 
-A source for this layer gives rows with the columns mirna, entrez, symbol and pmid (text), methods (from
+A source for TARGET_LAYER gives rows with the columns mirna, entrez, symbol and pmid (text), methods (from
 `strong_methods`), and support: "strong", "weak", "unstated" or "contrary".
 """
 
@@ -15,8 +15,10 @@ from mirgraph.etl.layer import Built, Layer, Ledger, Pairs, link, mapped, stack,
 from mirgraph.etl.library import Library
 from mirgraph.etl.names.resolver import GENE_SOURCES, MIRNA_SOURCES, Resolver
 from mirgraph.graph.catalog import DataSet
-from mirgraph.graph.schema import DOES_NOT_TARGET, TARGETS
+from mirgraph.graph.schema import DOES_NOT_TARGET, PREDICTED_TARGET, TARGETS
 
+ISOMIR = r"\.\d$"
+"""TargetScan numbers the forms of an arm that begin at different bases. One has miRBase's accession."""
 GRADES = ["unstated", "weak", "strong"]
 METHODS = {"qPCR": r"q.?(rt)?.?pcr|real.?time", "reporter assay": r"reporter|luciferase", "western blot": r"western"}
 
@@ -79,3 +81,31 @@ def build(datasets: Sequence[DataSet], library: Library) -> Built:
 
 
 TARGET_LAYER = Layer("targets", (TARGETS, DOES_NOT_TARGET), build, uses=(*MIRNA_SOURCES, *GENE_SOURCES))
+
+
+def _seed_owners(members: pd.DataFrame, resolver: Resolver) -> pd.DataFrame:
+    """seed, start (a mature), and whether the seed is that of an isomiR of it."""
+    names = members["mirna"].str.replace(ISOMIR, "", regex=True)
+    keys = [
+        resolver.mature(accession).id or resolver.mature(name).id
+        for accession, name in zip(members["accession"], names, strict=True)
+    ]
+    isomir = members["mirna"].str.contains(ISOMIR) & (members["accession"] == "")
+    return members[["seed"]].assign(start=pd.Series(keys, members.index, "str"), isomir=isomir).dropna()
+
+
+def build_predicted(datasets: Sequence[DataSet], library: Library) -> Built:
+    built, dataset = Built(), datasets[0]
+    ledger, owners = built.ledger(library, dataset), _seed_owners(library.table(dataset, "members"), library.resolver)
+    ledger.reject(~ledger.rows["seed"].isin(owners["seed"]), "no loaded miRNA has this seed")
+    link(ledger, "end", "symbol", library.resolver.symbol)
+    rows = ledger.merge("seed", "end")[["seed", "end", "score"]].astype({"seed": "str"}).merge(owners)
+    rows = rows.sort_values(["isomir", "score", "seed"]).drop_duplicates(["start", "end"])
+    sources = pa.array([[dataset.source]]).take(np.zeros(len(rows), int))
+    built.tables[PREDICTED_TARGET] = rows.assign(sources=pd.arrays.ArrowExtensionArray(sources))
+    return built
+
+
+PREDICTED_TARGET_LAYER = Layer(
+    "predicted targets", (PREDICTED_TARGET,), build_predicted, uses=(*MIRNA_SOURCES, *GENE_SOURCES)
+)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mirgraph.etl.simulation.vocabularies import GO_LEAVES, GO_NAMESPACES, RNA_BINDING, doid_id, go_id
-from mirgraph.etl.simulation.world import TISSUES, World, entrez, gene, mature, mirna
+from mirgraph.etl.simulation.world import FAMILY_SIZE, TISSUES, World, entrez, gene, mature, mirna
 
 FIRST_PMID = 900_000_000
 """Far beyond any real paper's."""
@@ -41,6 +41,22 @@ def targets(world: World) -> str:
         f"{rng.choice(kinds, p=[0.35, 0.63, 0.02])},{FIRST_PMID + rng.integers(10**6)}\n"
         for n, (m, g) in enumerate(world.links("targets", world.mirnas, world.genes, 0.25, 0.02))
     )
+
+
+def predicted_targets(world: World) -> dict[str, str]:
+    """TargetScan's two files. The 5p arms of a family share a seed."""
+    rng, families = world.rng("context"), -(-world.mirnas // FAMILY_SIZE)
+    seeds = ["".join("ACGU"[family >> 2 * place & 3] for place in range(7)) for family in range(families)]
+    members = [f"{seeds[m // FAMILY_SIZE]}\t9606\t{mature(m)}\n" for m in range(world.mirnas)]
+    rows = [
+        f"{gene(g)}\t{seeds[family]}\t9606\t{-rng.exponential(0.2):.3f}\n"
+        for family, g in world.links("sites", families, world.genes, 0.2, 0.01)
+    ]
+    header = "Gene Symbol\tmiRNA family\tSpecies ID\tCumulative weighted context++ score\n"
+    return {
+        "simulated_Family_Info.txt": "Seed+m8\tSpecies ID\tMiRBase ID\n" + "".join(members),
+        "simulated_Summary_Counts.txt": header + "".join(rows),
+    }
 
 
 def annotations(world: World) -> str:

@@ -19,6 +19,7 @@ def write_folder(folder: Path, world: World) -> Path:
         "go": {"simulated_go.obo": vocabularies.go()},
         "goa": {"simulated.gaf": findings.annotations(world)},
         "mirtarbase": {"simulated_MTI.csv": findings.targets(world)},
+        "targetscan": findings.predicted_targets(world),
         "doid": {"simulated_doid.obo": vocabularies.doid(world)},
         "diseases": {"simulated_knowledge.tsv": findings.disease_genes(world)},
         "pathways": findings.pathways(world),
