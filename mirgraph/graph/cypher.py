@@ -10,7 +10,7 @@ from neo4j.graph import Node, Path, Relationship
 from mirgraph.graph.client import Client
 from mirgraph.graph.kinds import edge_kinds, node_kinds
 from mirgraph.graph.scan import has_held_patients
-from mirgraph.graph.schema import KEY, PART, STORED, Residue
+from mirgraph.graph.schema import KEY, NAME, PART, STORED, Residue
 from mirgraph.graph.store import Graph
 
 
@@ -85,7 +85,7 @@ def read_subgraph(graph: Graph, cypher: str, parameters: Mapping[str, Any]) -> t
 
 def count_all(client: Client) -> dict[str, int]:
     """How many nodes of each of mirgraph's labels, and edges of each of its types, the database holds."""
-    labels = [k.label for k in node_kinds() if k is not STORED]
+    labels = [k.label for k in node_kinds() if k not in (STORED, NAME)]
     types = dict.fromkeys(k.type for k in edge_kinds())
     counts = [f"COUNT {{ (:{label}) }}" for label in labels] + [f"COUNT {{ ()-[:{name}]->() }}" for name in types]
     found = client.rows(f"RETURN {', '.join(counts)}")[0]

@@ -1,34 +1,55 @@
-"""What Neo4j Browser shows on connecting: mirgraph's colours and captions, and a guide."""
+"""What Neo4j Browser shows on connecting: mirgraph's colours and captions, and a guide in its sidebar."""
 
 import json
+import re
 from html import escape
+from pathlib import Path
+from typing import Any
 
 from mirgraph.graph.kinds import edge_kinds, node_kinds
-from mirgraph.graph.queries import examples, named_queries
+from mirgraph.graph.queries import PARAMETER, Query, examples, named_queries, pitfalls, slides
+from mirgraph.graph.schema import ASSOCIATED_WITH, CHANGED_IN, PREDICTED_ASSOC
 
+GUIDE = "mirgraph.html"
 LIGHT = 450
 """A colour whose three parts sum to more takes black text."""
+CAPTIONS = {ASSOCIATED_WITH: "known", CHANGED_IN: "measured", PREDICTED_ASSOC: "rank {rank}"}
+MEANINGS = {ASSOCIATED_WITH: "known from papers", CHANGED_IN: "measured in samples", PREDICTED_ASSOC: "a candidate"}
+BOXES = {
+    "disease": "Disease",
+    "mirna": "miRNA",
+    "other_mirna": "Other miRNA",
+    "gene": "Gene",
+    "cohort": "Cohort",
+    "patient": "Patient",
+}
+EXACT = {"disease": ("Carcinoma, Hepatocellular", "Colonic Neoplasms"), "mirna": ("hsa-mir-223", "hsa-mir-20002a")}
+"""Names as the graph has them: on a real graph, and on the simulated example."""
 SCHEMA = """\
-(:MiRNA)-[:ASSOCIATED_WITH {sources, pmids}]->(:Disease)-[:IS_A]->(:Disease)
-(:MiRNA)-[:PREDICTED_ASSOC {method, score, rank, known_for}]->(:Disease)
+(:MiRNA)-[:ASSOCIATED_WITH {pmids}]->(:Disease)-[:IS_A]->(:Disease)
+(:MiRNA)-[:PREDICTED_ASSOC {method, score, rank}]->(:Disease)
+(:MiRNA)-[:CHANGED_IN {log2_fold_change, fdr}]->(:Comparison)
+(:Comparison {material})-[:ABOUT]->(:Disease)
 (:MiRNA)-[:CONFIRMED_FOR {sources}]->(:Disease)
-(:MiRNA)-[:PROGNOSTIC_IN {hazard_ratio, fdr, endpoint, context}]->(:Disease)
-(:MiRNA)-[:HAS_EVIDENCE]->(:Evidence {pmid, description})-[:SUPPORTS]->(:Disease)
-(:MiRNA)-[:IN_FAMILY]->(:Family)     (:MiRNA)-[:HAS_HAIRPIN]->(:Hairpin)
-(:MiRNA)-[:HAS_MATURE]->(:MatureMiRNA)-[:TARGETS {support, pmids}]->(:Gene {symbol})
-(:Gene)-[:ANNOTATED_WITH]->(:GOTerm)     (:Gene)-[:IN_PATHWAY]->(:Pathway)
+(:MiRNA)-[:PROGNOSTIC_IN {hazard_ratio, fdr}]->(:Disease)
+(:MiRNA)-[:HAS_EVIDENCE]->(:Evidence)-[:SUPPORTS]->(:Disease)
+(:Family)<-[:IN_FAMILY]-(:MiRNA)-[:HAS_HAIRPIN]->(:Hairpin)
+(:MiRNA)-[:HAS_MATURE]->(:MatureMiRNA)
+(:MatureMiRNA)-[:TARGETS {support, pmids}]->(:Gene {symbol})
+(:MatureMiRNA)-[:PREDICTED_TARGET {score}]->(:Gene)
+(:GOTerm)<-[:ANNOTATED_WITH]-(:Gene)-[:IN_PATHWAY]->(:Pathway)
 (:Gene)-[:IMPLICATED_IN {confidence}]->(:Disease)
 (:Cohort)<-[:IN_COHORT]-(:Patient)-[:HAS_VISIT]->(:Visit)
 (:Study)<-[:IN_STUDY]-(:Sample)-[:FROM_PATIENT]->(:Patient)
-(:Cohort|Study)-[:MEASURES {column}]->(:MiRNA|Hairpin|MatureMiRNA)
-(:Patient)-[:PREDICTED_RISK]->(:Disease)     (:Patient)-[:SIMILAR_TO]->(:Patient)"""
+(:Cohort|Study)-[:MEASURES]->(:MiRNA|Hairpin|MatureMiRNA)
+(:Disease)<-[:PREDICTED_RISK]-(:Patient)-[:SIMILAR_TO]->(:Patient)"""
 
 
 def browser_style() -> str:
     """The argument of Browser's `:style` command."""
     rules: dict[str, dict[str, str]] = {
-        "node": {"diameter": "50px", "color": "#A5ABB6", "border-width": "0px", "font-size": "10px"},
-        "relationship": {"color": "#A5ABB6", "shaft-width": "1px", "font-size": "8px", "padding": "3px"},
+        "node": {"diameter": "50px", "color": "#A5ABB6", "border-width": "0px", "font-size": "11px"},
+        "relationship": {"color": "#A5ABB6", "shaft-width": "1px", "font-size": "11px", "padding": "3px"},
     }
     rules["relationship"] |= {"text-color-external": "#000000", "text-color-internal": "#FFFFFF", "caption": "<type>"}
     for kind in node_kinds():
@@ -36,37 +57,88 @@ def browser_style() -> str:
             text = "#000000" if sum(bytes.fromhex(look.colour[1:])) > LIGHT else "#FFFFFF"
             rule = {"color": look.colour, "border-color": look.colour, "text-color-internal": text}
             rules[f"node.{kind.label}"] = rule | {"diameter": f"{look.diameter}px", "caption": f"{{{kind.title}}}"}
-    rules |= {f"relationship.{k.type}": {"color": k.colour, "shaft-width": "2px"} for k in edge_kinds() if k.colour}
+    for edge in (each for each in edge_kinds() if each.colour):
+        rule = {"color": str(edge.colour), "shaft-width": "2px", "caption": CAPTIONS.get(edge, "<type>")}
+        rules[f"relationship.{edge.type}"] = rule
     return json.dumps(rules)
 
 
-def _slide(title: str, aside: str, body: str) -> str:
+def opening_commands(http: int) -> str:
+    """What Browser runs after the login."""
+    # Left on, autoComplete adds every other edge between a picture's nodes, such as those of other methods.
+    return f"style {browser_style()}; config autoComplete: false; guide http://localhost:{http}/browser/{GUIDE}"
+
+
+def _box(parameter: str) -> str:
+    return parameter.removeprefix("broad_")
+
+
+def _runnable(html: str) -> str:
+    return f'<pre class="code runnable">{html}</pre>'
+
+
+def _question(query: Query, values: dict[str, Any]) -> str:
+    def literal(match: re.Match[str]) -> str:
+        return f'<span data-box="{_box(match[1])}">{escape(json.dumps(values[match[1]]))}</span>'
+
+    marked = query.for_browser(values | {name: f"@{name}@" for name in query.typed})
+    cypher = re.sub(r'"@(\w+)@"', literal, escape(marked, quote=False))
     return (
-        f'<slide class="row-fluid"><div class="col-sm-3"><h3>{escape(title)}</h3><p>{aside}</p></div>'
-        f'<div class="col-sm-9">{body}</div></slide>\n'
+        f'<div class="question" id="{query.name}"><button>{escape(query.question)}</button><details>'
+        f"<summary>Cypher</summary><p>Also <code>mirgraph query {query.name}</code></p>{_runnable(cypher)}</details></div>"
     )
+
+
+def _slide(title: str, body: str) -> str:
+    return f'<slide><div class="mirgraph"><h3>{escape(title)}</h3>{body}</div></slide>\n'
+
+
+def _questions(title: str, values: dict[str, Any]) -> str:
+    queries = [query for query in named_queries().values() if query.slide == title]
+    used = {_box(name) for query in queries for name in query.typed}
+    boxes = (
+        f'<label><span>{words}</span><input data-box="{box}" value="{escape(values[box])}" spellcheck="false"></label>'
+        for box, words in BOXES.items()
+        if box in used
+    )
+    return "".join([*boxes, *(_question(query, values) for query in queries)])
+
+
+def right_cypher(pitfall: dict[str, str], simulated: bool) -> str:
+    return PARAMETER.sub(lambda match: json.dumps(EXACT[match[1]][simulated]), pitfall["right"])
 
 
 def browser_guide(simulated: bool) -> str:
-    """The page that Browser's `:play` command shows."""
-
-    def runnable(cypher: str) -> str:
-        return f'<figure><pre class="pre-scrollable code runnable">{escape(cypher)}</pre></figure>'
-
-    queries, values = list(named_queries().values()), examples(simulated)
-    welcome = (
-        ("<b>All data in this graph is simulated.</b> " if simulated else "")
-        + "Click a query, change the names in it, and run it. The arrows below lead to the schema and "
-        f"{len(queries) - 1} more questions. Orange edges are predictions, not findings."
+    """The page that Browser's `:guide` command shows."""
+    keys = " ".join(
+        f'<span style="white-space: nowrap"><span class="key" style="background: {kind.colour}"></span>{words}</span>'
+        for kind, words in MEANINGS.items()
     )
-    slides = [
-        _slide("mirgraph", welcome, f"<p>{escape(queries[0].question)}</p>{runnable(queries[0].filled_in(values))}"),
+    welcome = "<b>All data in this graph is simulated.</b> " * simulated + (
+        "Type a name, and click a question. The other slides start from a miRNA or a gene, and keep the names."
+    )
+    closing = f"<p>Lines in a picture: {keys}</p><p>If this guide is closed, reload the page to bring it back.</p>"
+    pages = [
         _slide(
-            "The schema", "Names are MeSH headings, miRBase names and HGNC symbols.", f"<pre>{escape(SCHEMA)}</pre>"
-        ),
-        *(
-            _slide(query.question, f"Also <code>mirgraph query {query.name}</code>", runnable(query.filled_in(values)))
-            for query in queries[1:]
-        ),
+            title, f"<p>{welcome * (not n)}</p>{_questions(title, examples(simulated))}<p>{note}</p>{closing * (not n)}"
+        )
+        for n, (title, note) in enumerate(slides().items())
     ]
-    return f'<article class="guide"><carousel class="deck container-fluid">\n{"".join(slides)}</carousel></article>\n'
+    mistakes = (f"<p>{escape(p['mistake'])}</p>{_runnable(escape(right_cypher(p, simulated)))}" for p in pitfalls())
+    pages.append(
+        _slide("Your own Cypher", f"<pre>{escape(SCHEMA)}</pre><h4>Five common mistakes</h4>{''.join(mistakes)}")
+    )
+    return f'<title>mirgraph</title><article class="guide"><carousel>\n{"".join(pages)}</carousel></article>\n'
+
+
+def browser_files(simulated: bool) -> dict[str, str]:
+    """What is added to Browser's folder, by name."""
+    own = {f"mirgraph.{end}": Path(__file__).with_suffix(f".{end}").read_text("utf-8") for end in ("js", "css")}
+    return own | {GUIDE: browser_guide(simulated)}
+
+
+def with_guide(index: str) -> str:
+    """Browser's index.html, which then loads the guide's script and style."""
+    return index.replace(
+        "</head>", '<link rel="stylesheet" href="mirgraph.css"><script src="mirgraph.js"></script></head>'
+    )

@@ -41,6 +41,8 @@ class NodeKind:
     """The property by which people know it."""
     indexed: tuple[str, ...] = ()
     """For users' own queries."""
+    searched: tuple[str, ...] = ()
+    """Its properties whose words are in a full-text index."""
     look: Look | None = None
     category: str | None = None
     """Biolink's, for KGX. None leaves it out."""

@@ -57,8 +57,9 @@ def _from_1(graph: "Graph") -> None:
 
 
 def _from_2(graph: "Graph") -> None:
-    """Version 2 kept atlases by gene only. Their stored tables have the arms, which only a loader can link."""
+    """Version 2 kept atlases by gene only, and had no index of names. Only a loader can make these of stored tables."""
     resolve_name("mirgraph.etl.layers.atlas:add_arms")(graph)
+    resolve_name("mirgraph.etl.names.index:add_index")(graph)
 
 
 STEPS: dict[int, Callable[["Graph"], None]] = {1: _from_1, 2: _from_2}

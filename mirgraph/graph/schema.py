@@ -227,6 +227,13 @@ DATASET = NodeKind(
     title="id",
     look=Look("#555555"),
 )
+NAME = NodeKind(
+    "MirgraphName",
+    "key",
+    dict(kind=TEXT, name=TEXT, arm=TEXT, keys=TEXTS),
+    public=True,
+    searched=("kind", "keys"),
+)
 STORED = NodeKind("MirgraphData", "key", dict(bytes=pa.binary()), immutable=True, large=True)
 
 _PREDICTED = "#E69F00"
@@ -237,7 +244,7 @@ IN_FAMILY = EdgeKind(MIRNA, "IN_FAMILY", FAMILY, predicate="member_of", source="
 DISEASE_IS_A = EdgeKind(DISEASE, "IS_A", DISEASE, by_start=True, predicate="subclass_of", source="mesh")
 _PAIR = dict(sources=TEXTS, datasets=TEXTS, pmids=INTS, causal=FLAG)
 _OF_CONDITION = "gene_associated_with_condition"
-ASSOCIATED_WITH = EdgeKind(MIRNA, "ASSOCIATED_WITH", DISEASE, _PAIR, colour="#0072B2", predicate=_OF_CONDITION)
+ASSOCIATED_WITH = EdgeKind(MIRNA, "ASSOCIATED_WITH", DISEASE, _PAIR, colour="#332288", predicate=_OF_CONDITION)
 CONFIRMED_FOR = EdgeKind(MIRNA, "CONFIRMED_FOR", DISEASE, _PAIR, colour="#009E73", predicate=_OF_CONDITION)
 HAS_EVIDENCE = EdgeKind(MIRNA, "HAS_EVIDENCE", EVIDENCE)
 FAMILY_HAS_EVIDENCE = EdgeKind(FAMILY, "HAS_EVIDENCE", EVIDENCE)

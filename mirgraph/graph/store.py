@@ -23,6 +23,7 @@ from mirgraph.graph.catalog import DataSet, read_catalog
 from mirgraph.graph.client import Address, Client, RefusedError, TooLargeError
 from mirgraph.graph.kinds import NodeKind, node_kinds
 from mirgraph.graph.migrations import migrate
+from mirgraph.graph.queries import names_used
 from mirgraph.graph.schema import KEY, PART, SCHEMA_VERSION, STORED, Residue
 from mirgraph.graph.steps import Step, to_list
 
@@ -295,6 +296,12 @@ class Graph(Client):
                 for kind in kinds
                 for name in kind.indexed
             ),
+            *(
+                f"CREATE FULLTEXT INDEX mirgraph_{kind.label}_words IF NOT EXISTS FOR (n:{kind.label}) "
+                f"ON EACH [n.{', n.'.join(kind.searched)}] OPTIONS {{indexConfig: {{`fulltext.analyzer`: 'whitespace'}}}}"
+                for kind in kinds
+                if kind.searched
+            ),
         ]
         for last in (False, False, True):
             try:
@@ -304,6 +311,12 @@ class Graph(Client):
                 # Another first command is creating the same constraints.
                 if last:
                     raise
+        if self.server:
+            # Browser warns of any type or property that the store has never had.
+            types, properties = map(sorted, names_used())
+            cypher = """CALL () { UNWIND $types AS name CALL db.createRelationshipType(name) }
+                CALL () { UNWIND $properties AS name CALL db.createProperty(name) }"""
+            self.transact(lambda tx: tx.run(cypher, types=types, properties=properties).consume(), write=True)
 
 
 def reads(function: Callable[Concatenate[Graph, P], T]) -> Callable[Concatenate[Graph, P], T]:

@@ -1,13 +1,10 @@
 """Saying so when a question about one arm of a miRNA is answered for its whole gene."""
 
-import re
 from collections.abc import Iterable
 
 from mirgraph.api.common.names import Names
+from mirgraph.etl.names.mirna_syntax import ARM
 from mirgraph.graph.schema import MATURE
-
-ARM = re.compile(r"[35]p|\*|MIMAT", re.IGNORECASE)
-""""miR-21" is also the old name of one arm, but whoever writes it does not ask about arms."""
 
 
 def named_arms(names: Names, texts: Iterable[str]) -> list[str]:

@@ -87,8 +87,11 @@ def stop(graph: Graph) -> bool:
     return stopped
 
 
-def browser_url(graph: Graph, cypher: str | None = None) -> str:
-    """The address of Neo4j Browser, with the connection and perhaps a query filled in, but never the password."""
+def browser_url(graph: Graph, cypher: str | None = None, *, disease: str | None = None) -> str:
+    """The address of Neo4j Browser, with the connection and perhaps a query filled in, but never the password.
+
+    With `disease`, the guide opens on its stored list.
+    """
     address = graph.address
     if graph.server:
         page, dbms = (
@@ -100,7 +103,8 @@ def browser_url(graph: Graph, cypher: str | None = None) -> str:
         secure = "+s" in parts.scheme
         page = f"{'https' if secure else 'http'}://{parts.hostname}:{7473 if secure else 7474}"
         dbms = f"{parts.scheme}://{address.user}@{parts.netloc}"
-    return f"{page}/browser/?{urlencode({'dbms': dbms} | ({'cmd': 'edit', 'arg': cypher} if cypher else {}))}"
+    given = {"dbms": dbms, "disease": disease, "cmd": cypher and "edit", "arg": cypher}
+    return f"{page}/browser/?{urlencode({name: value for name, value in given.items() if value})}"
 
 
 def dump(graph: Graph, path: str | Path) -> Path:

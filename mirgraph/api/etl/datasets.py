@@ -12,6 +12,7 @@ from mirgraph.api.etl.following import with_comparisons
 from mirgraph.api.etl.report import COUNTS, Account, Report, listing, report_path
 from mirgraph.etl.build import Part, affected_parts
 from mirgraph.etl.library import Library
+from mirgraph.etl.names.index import index_parts
 from mirgraph.etl.names.resolver import mapping_key
 from mirgraph.etl.registry import SOURCES, get_source
 from mirgraph.etl.remapping import LOOKED_UP, is_affected, lookups_owner, name_digests, remapped
@@ -26,6 +27,7 @@ from mirgraph.graph.schema import (
     DATASET,
     DISEASE,
     DISEASE_IS_A,
+    NAME,
     PREDICTED_ASSOC,
     STORED,
     NodeKind,
@@ -122,6 +124,8 @@ def _plan(
         del built
         # Arrow keeps what it frees, and each layer's leftovers would add up.
         pa.default_memory_pool().release_unused()
+    if graph:
+        plan.parts |= index_parts(library.resolver, {each.source for each in changed})
     return plan
 
 
@@ -201,7 +205,7 @@ def store(
         change.apply()
 
     report, summary = plan.report(), change.summary()
-    report.changes = summary[~summary["kind"].isin([STORED.label, DATASET.label])]
+    report.changes = summary[~summary["kind"].isin([STORED.label, DATASET.label, NAME.label])]
     for each in removed:
         report_path(graph.home, each.id).unlink(missing_ok=True)
     for key, account in plan.accounts.items():

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mirgraph.errors import InputError
 from mirgraph.graph.cypher import read_subgraph, run_read, run_write
-from mirgraph.graph.queries import defaults, named_queries
+from mirgraph.graph.queries import ARM, defaults, kind_of, named_queries
 from mirgraph.graph.schema import KEY, PART
 from mirgraph.graph.store import Graph, reads
 
@@ -46,6 +46,7 @@ def prepared(graph: Graph, text: str, given: Mapping[str, Any]) -> tuple[str, di
 @reads
 def _resolved(graph: Graph, values: Mapping[str, str]) -> dict[str, Any]:
     """A named query's parameters, each read as its name's ending says."""
+    from mirgraph.api.common.arms import named_arms
     from mirgraph.api.common.names import Names
     from mirgraph.api.runs.candidates import method_name
 
@@ -57,7 +58,9 @@ def _resolved(graph: Graph, values: Mapping[str, str]) -> dict[str, Any]:
         "method": method_name,
         "limit": int,
     }
-    return {name: readers.get(name.rpartition("_")[2], str)(text) for name, text in values.items()}
+    resolved = {name: readers.get(kind_of(name), str)(text) for name, text in values.items()}
+    arms = named_arms(names, [values.get("mirna", "")])
+    return resolved | {ARM: names.resolver.mirna(arms[0]).name if arms else None}
 
 
 def query(

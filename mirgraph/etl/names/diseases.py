@@ -127,6 +127,16 @@ class DiseaseNames:
             return Resolution("not a disease name")
         return Resolution("not a MeSH disease" if self.loaded else "MeSH is not loaded", unmapped_id=unmapped)
 
+    def plain_keys(self) -> dict[str, str]:
+        """The heading for the `word_key` of each id and each name in MeSH."""
+        ids = {word_key(form): name for key, name in self.headings.items() for form in (key, key.rpartition(":")[2])}
+        return ids | dict(zip(self._names["key"].tolist(), self._names["id"].map(self.headings).tolist(), strict=True))
+
+    def keys_with_rules(self) -> list[str]:
+        """The keys that several diseases share in MeSH, and those of the further tables."""
+        keys = self._names.drop_duplicates(["key", "id"])["key"]
+        return [*keys[keys.duplicated()].tolist(), *(key for _, table in self._tables for key in table)]
+
     def suggest(self, text: str) -> list[str]:
         names = zip(self._names["name"].str.lower().tolist(), self._names["id"].tolist(), strict=True)
         spelled = spelled_like(text.lower(), {name: self.headings[key] for name, key in names})

@@ -26,6 +26,10 @@ class MirGeneDBNames:
         for name, meaning in [] if rows is None else rows.loc[rows["reason"] == "", ["name", "mirbase"]].to_numpy():
             self._meanings[_key(name)] = self._meanings.get(_key(name)) or meaning
 
+    def names(self) -> list[str]:
+        """Those that miRBase would spell otherwise: the ones with a paralogue's number."""
+        return [name.removesuffix("_pre") for name in self._meanings if re.search(r"-[po]\d", name)]
+
     def entry(self, name: str) -> Resolution:
         """What one name of MirGeneDB is in miRBase."""
         key = _key(name)

@@ -12,6 +12,8 @@ CONTROL = re.compile(
     re.I,
 )
 ACCESSION = re.compile(r"MI(MAT|PF)?\d{7}")
+ARM = re.compile(r"[35]p|\*|MIMAT", re.IGNORECASE)
+""""miR-21" is also the old name of one arm, but whoever writes it does not ask about arms."""
 _NAME = re.compile(
     r"(?:(?P<species>[a-z][a-z0-9]{2,4}?)-?)??(?:pre-)?(?P<stem>mirlet|mir-let|micro-?rna|mirna|mir|let|lin)-?"
     r"(?P<number>\d+)(?P<letters>[a-z]{0,2})(?:(?:-|(?<=[a-z]))(?P<locus>\d{1,2}))?(?:-(?P<arm>[35]p))?(?P<star>\*)?"

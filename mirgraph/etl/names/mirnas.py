@@ -83,6 +83,10 @@ class MiRNANames:
             return self.node(matures[0], "the miRNA's only mature")
         return Resolution("names no single mature miRNA", candidates=self._names(matures))
 
+    def names(self) -> list[str]:
+        """All the names and accessions that it knows, with the current ones last."""
+        return [*self._lettered, *self._former_genes, *self._former, *self._matures, *self._hairpins, *self._nodes]
+
     def suggest(self, text: str) -> list[str]:
         names = {str(node.name).lower(): str(node.name) for node in self._nodes.values() if node.kind != "Family"}
         return spelled_like((spellings(text) or (text.lower(),))[0], names)

@@ -1,6 +1,6 @@
 """The text of `neo4j.conf`."""
 
-from mirgraph.graph.guide import browser_style
+from mirgraph.graph.guide import opening_commands
 from mirgraph.settings import setting
 
 
@@ -24,8 +24,7 @@ def neo4j_conf(bolt: int, http: int) -> str:
         "dbms.security.allow_csv_import_from_file_urls": "false",
         "dbms.security.http_static_content_security_policy_header": policy,
         "browser.remote_content_hostname_whitelist": "localhost",
-        # A style from a URL would arrive after the guide, and cover it.
-        "browser.post_connect_cmd": f"style {browser_style()}; play http://localhost:{http}/browser/mirgraph.html",
+        "browser.post_connect_cmd": opening_commands(http),
         # Stop in half a second, not ten.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         # Keep transaction logs at tens of megabytes, not hundreds.

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from mirgraph import settings
 from mirgraph.errors import DownloadError
-from mirgraph.graph.guide import browser_guide
+from mirgraph.graph.guide import browser_files, with_guide
 
 log = logging.getLogger(__name__)
 JARS = Path(__file__).with_name("jars.txt")
@@ -72,8 +72,8 @@ def class_path(simulated: bool) -> list[Path]:
     """
     jars = fetch_jars()
     browser = next(jar for jar in jars if jar.name.startswith(BROWSER_JAR))
-    guide = browser_guide(simulated)
-    digest = hashlib.sha256(repr((browser.name, guide)).encode()).hexdigest()[:12]
+    added = browser_files(simulated)
+    digest = hashlib.sha256(repr((browser.name, added)).encode()).hexdigest()[:12]
     web = browser.parent.parent / f"web-{digest}"
     with FileLock(web.parent / ".lock"):
         if not web.exists():
@@ -81,6 +81,8 @@ def class_path(simulated: bool) -> list[Path]:
             shutil.rmtree(draft, ignore_errors=True)
             with zipfile.ZipFile(browser) as archive:
                 archive.extractall(draft, [name for name in archive.namelist() if name.startswith("browser/")])
-            (draft / "browser/mirgraph.html").write_text(guide, encoding="utf-8")
+            index = with_guide((draft / "browser/index.html").read_text("utf-8"))
+            for name, text in (added | {"index.html": index}).items():
+                (draft / "browser" / name).write_text(text, encoding="utf-8")
             draft.rename(web)
     return [*(jar for jar in jars if jar != browser), web]
