@@ -4,9 +4,9 @@
   // The guide and the saved login belong to "localhost".
   if (location.hostname === "127.0.0.1") return void (location.hostname = "localhost");
 
-  const asked = new URLSearchParams(location.search), key = (box) => "mirgraph." + box;
-  let opening = ["disease", "mirna"].find((box) => asked.has(box));
-  if (opening) sessionStorage.setItem(key(opening), asked.get(opening));
+  const key = (box) => "mirgraph." + box, disease = new URLSearchParams(location.search).get("disease");
+  if (disease) sessionStorage.setItem(key("disease"), disease);
+  let opened = false, pictureDue = false;
 
   function fill() {
     for (const input of document.querySelectorAll("input[data-box]")) {
@@ -18,15 +18,22 @@
       const typed = sessionStorage.getItem(key(literal.dataset.box));
       if (typed !== null && literal.textContent !== JSON.stringify(typed)) literal.textContent = JSON.stringify(typed);
     }
-    const first = opening && document.querySelector(".mirgraph .question");
-    if (first?.querySelector("pre i")) {
-      opening = undefined;
+    const first = document.querySelector(".mirgraph .question");
+    if (!opened && first?.querySelector("pre i")) {
+      opened = true;
       run(first);
+    }
+    // Beside the sidebar, a picture's overview would cover half of it.
+    const overview = pictureDue && document.querySelector("[data-testid=frame] [aria-label^='Collapse the node properties']");
+    if (overview) {
+      pictureDue = false;
+      overview.click();
     }
   }
 
   function run(question) {
     for (const each of document.querySelectorAll(".mirgraph .question")) each.classList.toggle("chosen", each === question);
+    pictureDue = true;
     // Browser's own play button, which runs the query in a new frame.
     question.querySelector("pre i").click();
   }
