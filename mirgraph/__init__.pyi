@@ -41,6 +41,7 @@ from .api.methods.explaining import evidence_paths as evidence_paths
 from .api.methods.explaining import explain as explain
 from .api.methods.scoring import methods as methods
 from .api.methods.scoring import score as score
+from .api.mirna_report.writing import mirna_report as mirna_report
 from .api.panel.fitting import FittedPanel as FittedPanel
 from .api.panel.fitting import fit_panel as fit_panel
 from .api.panel.saved import load_panel as load_panel
@@ -61,6 +62,7 @@ from .api.querying.queries import queries as queries
 from .api.querying.queries import query as query
 from .api.querying.queries import subgraph as subgraph
 from .api.runs.candidates import top as top
+from .api.runs.diseases import top_diseases as top_diseases
 from .api.runs.records import Scored as Scored
 from .api.runs.records import delete_runs as delete_runs
 from .api.runs.records import runs as runs

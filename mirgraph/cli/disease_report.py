@@ -7,19 +7,23 @@ from typing import Annotated
 import typer
 
 import mirgraph
+from mirgraph.cli.output import given_names
 
 app = typer.Typer()
 
 
 @app.command()
 def report(
-    disease: str,
-    out: Annotated[Path | None, typer.Option(help="The HTML file. Default: named after the disease.")] = None,
-    method: Annotated[str | None, typer.Option(help="Default: the default method's list, else the newest.")] = None,
-    context: Annotated[str | None, typer.Option("--context", "--study", help="The run's study or cohort.")] = None,
-    limit: Annotated[int, typer.Option("--limit", "--top", "-n", min=1, help="How many candidates.")] = 20,
+    names: Annotated[list[str] | None, typer.Argument(metavar="DISEASE | MIRNA...")] = None,
+    file: Annotated[Path | None, typer.Option(help="A list of miRNAs, or a table with a column of them.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The HTML file. Default: named after its subject.")] = None,
+    method: Annotated[str | None, typer.Option(help="Show this method's stored list, not the shortlist.")] = None,
+    context: Annotated[str | None, typer.Option("--context", "--study", help="That run's study or cohort.")] = None,
+    limit: Annotated[int, typer.Option("--limit", "--top", "-n", min=1, help="How many rows a table has.")] = 20,
 ) -> None:
-    """One self-contained page on a disease's candidates, to send to a colleague."""
-    out = out or Path(re.sub(r"\W+", "-", disease.lower()).strip("-")[:80] + "-report.html")
+    """One self-contained page to send to a colleague: a disease's shortlist, or all on one or more miRNAs."""
+    given = given_names(names, file)
+    subject = file.stem if file else given[0] if len(given) == 1 else "mirnas"
+    out = out or Path(re.sub(r"\W+", "-", subject.lower()).strip("-")[:80] + "-report.html")
     with mirgraph.connect() as graph:
-        print(mirgraph.report(graph, disease, out, method=method, context=context, limit=limit))
+        print(mirgraph.report(graph, given, out, method=method, context=context, limit=limit))

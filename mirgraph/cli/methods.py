@@ -1,11 +1,22 @@
 """`mirgraph score`, `top` and `runs`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import mirgraph
-from mirgraph.cli.output import Format, FormatOption, OutOption, ParamOption, SeedOption, note, parse_pairs, show
+from mirgraph.cli.output import (
+    Format,
+    FormatOption,
+    OutOption,
+    ParamOption,
+    SeedOption,
+    given_names,
+    note,
+    parse_pairs,
+    show,
+)
 from mirgraph.errors import InputError
 
 if TYPE_CHECKING:
@@ -90,7 +101,8 @@ def methods(format: FormatOption = Format.table) -> None:
 
 @app.command()
 def top(
-    disease: str,
+    names: Annotated[list[str] | None, typer.Argument(metavar="DISEASE | MIRNA...")] = None,
+    file: Annotated[Path | None, typer.Option(help="A list of miRNAs, or a table with a column of them.")] = None,
     method: Annotated[str | None, typer.Option(help="Default: ensemble, if it has run; else the newest.")] = None,
     context: Annotated[
         str | None, typer.Option("--context", "--study", "--cohort", help="The run's study or cohort.")
@@ -101,14 +113,17 @@ def top(
     format: FormatOption = Format.table,
     out: OutOption = None,
 ) -> None:
-    """The stored candidates for a disease."""
+    """The stored candidates for a disease, or the candidate diseases of one or more miRNAs."""
+    given, count = given_names(names, file), count_or_all(limit, "--limit")
     with mirgraph.connect() as graph:
-        table = mirgraph.top(
-            graph, disease, method=method, context=context, limit=count_or_all(limit, "--limit"), by=by, new=new
-        )
+        table = mirgraph.top(graph, given, method=method, context=context, limit=count, by=by, new=new)
     if format is Format.table and out is None:
-        hidden = ["method", "run_id", "context", "disease_id", "disease", "stale"]
-        hidden += ["confirmed_by"] * (not table["confirmed_by"].map(len).any())
+        hidden = ["method", "run_id", "context", "disease_id", "stale"]
+        if "query" in table:
+            hidden += ["query", *["mirna"] * (len(given) == 1), *table.columns[table.isna().all() & (len(table) > 0)]]
+            table = table.round(2)
+        else:
+            hidden += ["disease", *["confirmed_by"] * (not table["confirmed_by"].map(len).any())]
         table = _for_screen(table).drop(columns=hidden, errors="ignore")
     show(table, format, out)
 

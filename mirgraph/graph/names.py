@@ -56,6 +56,10 @@ _ANSWER = """\
 """
 
 
+def index_part(kind: str) -> str:
+    return f"{kind} names"
+
+
 def lookup_cypher(kind: str, name: str) -> str:
     """A subquery from the variable `typed_NAME` to `the_NAME`, a node's name, or else `NAME_problem`, a sentence.
 

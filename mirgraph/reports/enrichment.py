@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mirgraph.reports.page import label, write_page
+from mirgraph.reports.palette import FAINT, INK, POOLED
 from mirgraph.reports.set_tables import readable
 
 if TYPE_CHECKING:
@@ -20,19 +21,19 @@ MEMBERS = 12
 
 
 def dot_plot(table: pd.DataFrame, top: int = DOTS, fdr: float = 0.05) -> go.Figure:
-    """The first `top` sets: fold across, overlap as area, and FDR as colour. Sets above `fdr` are hollow and grey."""
+    """The first `top` sets: fold across, overlap as area, and FDR as shade. Sets above `fdr` are hollow."""
     rows = _informative(table).head(top).reset_index(drop=True)
     strength = -np.log10(rows["fdr"].clip(lower=1e-300))
     sizing = {"sizemode": "area", "sizeref": 2 * max([1, *rows["overlap"]]) / 26**2, "sizemin": 3}
     floor = -np.log10(fdr)
     passed = {
-        "colorscale": [[0, "#56B4E9"], [1, "#08306B"]],
+        "colorscale": [[0, FAINT], [1, POOLED]],
         "cmin": floor,
         "cmax": max([floor + 1, *strength]),
         "colorbar": {"title": {"text": "-log10 FDR"}, "thickness": 14, "len": 150, "lenmode": "pixels"},
         "color": strength[rows["fdr"] <= fdr],
     }
-    failed = {"symbol": "circle-open", "color": "#777777", "line": {"width": 1.5}}
+    failed = {"symbol": "circle-open", "color": INK, "line": {"width": 1.5}}
     figure = go.Figure()
     for some, style in ((rows[rows["fdr"] <= fdr], passed), (rows[rows["fdr"] > fdr], failed)):
         figure.add_scatter(
@@ -47,7 +48,7 @@ def dot_plot(table: pd.DataFrame, top: int = DOTS, fdr: float = 0.05) -> go.Figu
                 for row in some.itertuples()
             ],
         )
-    figure.add_vline(1, line={"dash": "dot", "color": "#777777", "width": 1}, opacity=1)
+    figure.add_vline(1, line={"dash": "dot", "color": INK, "width": 1}, opacity=1)
     names = [
         label(textwrap.shorten(name, 64, placeholder="...") if " " in name else name[:64]) for name in rows["name"]
     ]

@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from mirgraph.algorithms.evaluation.metrics import precision_curve, recall_curve, roc_curve
 from mirgraph.algorithms.evaluation.trial import ALL, BASELINE, LISTED, NEW, PARTS, Trial
 from mirgraph.reports.page import label, write_page
+from mirgraph.reports.palette import INK
 from mirgraph.reports.verdicts import interval_table, metric_names, recall_note, verdicts
 
 Curve = Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]
@@ -21,7 +22,7 @@ def _curves(trial: Trial, curve: Curve, title: str, x: str, y: str) -> go.Figure
     figure = go.Figure()
     for name, rows in trial.overall.groupby("method", sort=False):
         across, up = curve(rows)
-        line = {"dash": "dash", "color": "#555555"} if name == BASELINE else {}
+        line = {"dash": "dash", "color": INK} if name == BASELINE else {}
         figure.add_scatter(x=across, y=up, mode="lines", name=label(name), line=line)
     figure.update_xaxes(title=x, rangemode="tozero").update_yaxes(title=y, range=[0, 1.01])
     return figure.update_layout(

@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 from mirgraph.algorithms.expression.model import ExpressionModel
 from mirgraph.algorithms.expression.pathways import PEERS
 from mirgraph.reports.page import label, write_page
+from mirgraph.reports.palette import MEASURED, PREDICTED
 
 SHOWN_PREDICTORS = 5
 PLOTTED_SAMPLES = 50
@@ -42,6 +43,10 @@ class Exploration:
     symbols: pd.Series
     small_rnas: dict[str, list[str]]
     """The maps' genes that RNA-seq cannot measure, each with the model's miRNAs that come from it, if any."""
+    keys: dict[str, list[str]]
+    """Of all the names that each miRNA goes by, as in the graph's index of names."""
+    replaced: list[tuple[str, str]]
+    """What to replace in a typed name to get its key."""
 
 
 def _short(values: Any) -> list[float | None]:
@@ -71,6 +76,7 @@ def write_expression_report(
         found = known.enriched.get(mirna)
         return {
             "name": mirna,
+            "keys": known.keys.get(mirna, []),
             "predictors": ", ".join(symbols.get(gene, gene) for gene in best["gene"]),
             "targets": known.targets.get(mirna, 0),
             "enriched": [
@@ -100,6 +106,7 @@ def write_expression_report(
     ]
     data = {"unit": model.unit, "mirnas": mirnas, "samples": samples, "pathways": pathways, "peers": PEERS}
     data["smallRnas"] = [place for key, place in genes.items() if key in known.small_rnas]
+    data["replaced"] = known.replaced
     data["validatedByTissue"] = model.validated_by_tissue
     return write_page(
         "expression.html",
@@ -117,9 +124,11 @@ def write_benchmark_report(metrics: pd.DataFrame, pairs: pd.DataFrame, floor: fl
     figure, samples = go.Figure(), metrics["sample"].head(PLOTTED_SAMPLES)
     for place, sample in enumerate(samples):
         rows = pairs[pairs["sample"] == sample].sort_values("measured", ascending=False)
-        for name, width in (("measured", 2.5), ("predicted", 1.2)):
+        for name, colour, width in (("measured", MEASURED, 2.5), ("predicted", PREDICTED, 1.2)):
             x, y = rows["mirna"].map(label), np.log2(1 + rows[name])
-            figure.add_scatter(x=x, y=y, name=name, mode="lines", line_width=width, visible=place == 0)
+            figure.add_scatter(
+                x=x, y=y, name=name, mode="lines", line={"color": colour, "width": width}, visible=place == 0
+            )
     buttons = [
         {"label": label(sample), "method": "restyle", "args": [{"visible": list(np.repeat(samples == sample, 2))}]}
         for sample in samples

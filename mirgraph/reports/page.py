@@ -22,6 +22,14 @@ def label(text: object) -> str:
     return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows, with None for what is missing."""
+    return [
+        {name: None if pd.api.types.is_scalar(cell) and pd.isna(cell) else cell for name, cell in row.items()}
+        for row in frame.to_dict("records")
+    ]
+
+
 def _figure(figure: go.Figure, element_id: str | None = None) -> Markup:
     figure.update_layout(template="simple_white", colorway=COLOURS, font={"family": "system-ui, sans-serif"})
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, div_id=element_id))
@@ -39,12 +47,12 @@ def _table(frame: pd.DataFrame) -> Markup:
 
 
 def write_page(template: str, path: str | Path, *, title: str, private: bool = False, **values: Any) -> Path:
-    """Render a template to `path`. Templates have the filters `figure` and `table`."""
+    """Render a template to `path`. Templates have the filters `figure`, `table` and `records`."""
     path = check_page_path(path)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("mirgraph.reports"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters.update(figure=_figure, table=_table)
+    environment.filters.update(figure=_figure, table=_table, records=records)
     html = environment.get_template(template).render(
         title=title, version=version("mirgraph"), plotly=Markup(get_plotlyjs()), palette=palette, **values
     )

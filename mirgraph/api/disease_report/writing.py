@@ -7,12 +7,15 @@ import pandas as pd
 
 from mirgraph.algorithms.evaluation.trial import LISTED
 from mirgraph.algorithms.registry import METHODS
+from mirgraph.api.common.arguments import several
 from mirgraph.api.common.literature import literature_year
 from mirgraph.api.common.names import Names
 from mirgraph.api.enrichment.enriching import Enrichment, enrich
 from mirgraph.api.evaluation.evaluating import Evaluation, evaluate
 from mirgraph.api.methods.explaining import evidence_paths
+from mirgraph.api.mirna_report.writing import mirna_report
 from mirgraph.api.runs.candidates import latest_run, other_runs
+from mirgraph.api.runs.diseases import asks_for_mirnas
 from mirgraph.errors import InputError, MethodError
 from mirgraph.etl.registry import get_source
 from mirgraph.files import check_page_path
@@ -116,7 +119,9 @@ def report(
 
     It holds no patient data. The test refits the method, which takes about as long as `score`.
     """
-    path = check_page_path(path)
+    if asks_for_mirnas(disease):
+        return mirna_report(graph, disease, path, method=method, context=context, limit=limit)
+    path, disease = check_page_path(path), several(disease)[0]
     if limit < 1:
         raise InputError(f"--limit must be 1 or more, not {limit}.")
 

@@ -9,6 +9,8 @@ from mirgraph.api.common.names import Names
 from mirgraph.api.enrichment.traits import Traits
 from mirgraph.etl.layers.studies import resolve_features
 from mirgraph.graph import questions
+from mirgraph.graph.mirnas import mirna_keys
+from mirgraph.graph.names import REPLACED
 from mirgraph.graph.schema import MATURE
 from mirgraph.graph.store import Graph, reads
 from mirgraph.reports.expression import Exploration
@@ -25,11 +27,15 @@ def explore(graph: Graph, mirnas: list[str]) -> Exploration:
     resolver = Names(graph).resolver
     owners: dict[str, dict[str, str | None]] = {}
     rows_of: dict[str | None, list[str]] = {}
+    index, typed = dict(list(mirna_keys(graph).groupby("name"))), {}
     for name, found in zip(mirnas, resolve_features(mirnas, "mirna", resolver), strict=True):
         level, key = ("mature", found.id) if found.kind == MATURE.label else ("mirna", found.mirna)
         owners.setdefault(level, {})[name] = key
         if found.mirna:
             rows_of.setdefault(found.mirna, []).append(name)
+        if (own := index.get(found.mirna)) is not None:
+            meant = own["arm"].isna() | (own["arm"] == found.name) | (level != "mature")
+            typed[name] = own["keys"][meant].list.flatten().tolist()
     for table, source in ((traits.targets("mature"), "mirtarbase"), (members, "pathways")):
         if table.empty:
             log.warning("The report shows no enrichment, which needs `mirgraph etl load %s`.", source)
@@ -47,4 +53,4 @@ def explore(graph: Graph, mirnas: list[str]) -> Exploration:
     short = genes["symbol"][drawn & genes["locus_type"].isin(SMALL_RNAS)]
     small_rnas = {key: rows_of.get(resolver.mirna(symbol).mirna, []) for key, symbol in short.items()}
     pathways = questions.pathway_titles(graph)
-    return Exploration(counts, enriched, pathways, maps, genes["symbol"], small_rnas)
+    return Exploration(counts, enriched, pathways, maps, genes["symbol"], small_rnas, typed, REPLACED["mirna"])

@@ -96,12 +96,12 @@ def target_rows(graph: Graph, asked: pd.DataFrame, evidence: str) -> pd.DataFram
 
 
 @dataclass(frozen=True)
-class _Filters:
-    evidence: str
-    min_papers: int
-    validation: bool
-    kind: str | None
-    direction: str | None
+class Filters:
+    evidence: str = "any"
+    min_papers: int = 0
+    validation: bool = False
+    kind: str | None = None
+    direction: str | None = None
 
     def __post_init__(self) -> None:
         if self.evidence.lower() not in ("any", "causal"):
@@ -110,7 +110,7 @@ class _Filters:
             raise InputError(f"--direction must be up or down, not {self.direction!r}.")
 
 
-def _described(edges: pd.DataFrame, rows: pd.DataFrame, filters: _Filters) -> pd.DataFrame:
+def _described(edges: pd.DataFrame, rows: pd.DataFrame, filters: Filters) -> pd.DataFrame:
     """The pairs with their kinds of evidence and directions. A filter also narrows the papers that are counted."""
     rows = rows.assign(kind=categories.kinds(rows["category"]))
     # The directions are those of all papers, so that a filter cannot hide those that disagree.
@@ -129,7 +129,7 @@ def _described(edges: pd.DataFrame, rows: pd.DataFrame, filters: _Filters) -> pd
     return edges.loc[places].assign(pmids=pairs.lists(rows["pmid"].astype("Int64").replace(0, pd.NA)).set_axis(places))
 
 
-def _reported(graph: Graph, asked: pd.DataFrame, filters: _Filters) -> pd.DataFrame:
+def reported_rows(graph: Graph, asked: pd.DataFrame, filters: Filters) -> pd.DataFrame:
     edges = read_reported(graph, asked, filters.validation)
     edges = _described(edges, read_categories(graph, asked, filters.validation), filters).sort_index()
     edges = edges.assign(papers=edges["pmids"].list.len(), disease=edges["end"].map(questions.titles(graph, DISEASE)))
@@ -185,11 +185,11 @@ def mirna_diseases(
     `kind`, such as "circulating", and `direction`, "up" or "down", keep only such papers.
     Associations are recorded by gene, as `evidence_by` says, so an arm gets the papers on either arm.
     """
-    filters = _Filters(evidence, min_papers, validation, kind, direction)
+    filters = Filters(evidence, min_papers, validation, kind, direction)
 
     def find(found: dict[str, Resolution]) -> pd.DataFrame:
         asked = _asked(((text, each.mirna) for text, each in found.items()), "start")
-        return _reported(graph, asked, filters).assign(evidence_by="gene, not arm")
+        return reported_rows(graph, asked, filters).assign(evidence_by="gene, not arm")
 
     return _lookup(graph, "mirna", mirnas, find, by_gene=True)
 
@@ -206,7 +206,7 @@ def disease_mirnas(
     direction: str | None = None,
 ) -> Lookup:
     """The known miRNAs of diseases and, with `descendants`, of all narrower ones. Filters as in `mirna_diseases`."""
-    filters = _Filters(evidence, min_papers, validation, kind, direction)
+    filters = Filters(evidence, min_papers, validation, kind, direction)
 
     def find(found: dict[str, Resolution]) -> pd.DataFrame:
         keys = [str(each.id) for each in found.values()]
@@ -214,6 +214,6 @@ def disease_mirnas(
         if descendants:
             below = hierarchy.descendants(keys, questions.disease_parents(graph))
         pairs = ((text, key) for text, own in zip(found, below, strict=True) for key in sorted(own))
-        return _reported(graph, _asked(pairs, "end"), filters)
+        return reported_rows(graph, _asked(pairs, "end"), filters)
 
     return _lookup(graph, "disease", diseases, find)

@@ -1,12 +1,15 @@
 """The stored candidates of a disease."""
 
 import logging
+from collections.abc import Sequence
 
 import pandas as pd
 
 from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS
+from mirgraph.api.common.arguments import several
 from mirgraph.api.common.literature import literature_year
 from mirgraph.api.common.names import Names
+from mirgraph.api.runs.diseases import asks_for_mirnas, top_diseases
 from mirgraph.errors import InputError
 from mirgraph.graph.runs import Run, read_predictions, read_runs
 from mirgraph.graph.store import Graph, reads
@@ -51,7 +54,7 @@ def latest_run(graph: Graph, disease: tuple[str, str], method: str | None = None
 @reads
 def top(
     graph: Graph,
-    disease: str,
+    disease: str | Sequence[str],
     *,
     method: str | None = None,
     context: str | None = None,
@@ -63,10 +66,12 @@ def top(
 
     `known_for` is the nearest broader disease that a candidate is known for, and `new` leaves such candidates out.
     `by="specificity"` ranks by how far a score exceeds what popularity alone predicts.
+    Given one or more miRNAs instead, it returns their `top_diseases`.
     """
-
+    if asks_for_mirnas(disease):
+        return top_diseases(graph, disease, method=method, context=context, limit=limit, by=by, new=new)
     names = Names(graph)
-    key, name = names.disease(disease)
+    key, name = names.disease(several(disease)[0])
     run = latest_run(graph, (key, name), method, context)
     changed, table = run.provenance.changed(names.catalog), read_predictions(graph, run, key)
     log.info("%s (%s), by %s%s, run %s.", name, key, run.method, f" on {run.context}" if run.context else "", run.id)

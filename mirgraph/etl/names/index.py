@@ -12,7 +12,7 @@ from mirgraph.etl.names.mirna_syntax import ARM
 from mirgraph.etl.names.resolver import DISEASE_SOURCES, MIRNA_SOURCES, Resolver
 from mirgraph.graph.catalog import read_catalog
 from mirgraph.graph.change import Change, Kind
-from mirgraph.graph.names import REPLACED
+from mirgraph.graph.names import REPLACED, index_part
 from mirgraph.graph.schema import MATURE, NAME
 from mirgraph.graph.store import Graph
 from mirgraph.graph.stored_tables import read_stored_table
@@ -69,7 +69,7 @@ _INDEXES: dict[str, tuple[Collection[str], Callable[[Resolver], Iterable[Row]]]]
 def index_parts(resolver: Resolver, changed: Collection[str]) -> dict[str, dict[Kind, pd.DataFrame | None]]:
     """The parts of the index that a change to these sources can affect."""
     return {
-        f"{kind} names": {NAME: _nodes(kind, rows(resolver))}
+        index_part(kind): {NAME: _nodes(kind, rows(resolver))}
         for kind, (sources, rows) in _INDEXES.items()
         if set(sources) & set(changed)
     }

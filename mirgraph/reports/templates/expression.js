@@ -34,19 +34,38 @@ function fillTable(id, headings, numeric, rows, chosen) {
 
 const HEADINGS = ["miRNA", "predicted" + unit, "95% from", "to", "validated r", "RMSE, log2", "targets", "main predictors"];
 
+// The words of a miRNA's name, as the graph's index of names has them.
+const nameWords = (text) =>
+  data.replaced.reduce((name, [old, by]) => name.replaceAll(old, by), text.normalize("NFKD").toLowerCase()).match(/[\p{L}\p{N}]+/gu) ?? [];
+
+// The miRNAs that the typed name means or, if it means none, those whose name or predictors hold the text.
+function found() {
+  const text = byId("search").value.trim().toLowerCase(), words = nameWords(text), key = [...words].sort().join(" ");
+  const named = data.mirnas.filter((m) => m.keys.includes(key));
+  const holds = (m) => (words.length && nameWords(m.name).join(" ").includes(words.join(" "))) || (m.name + " " + m.predictors).toLowerCase().includes(text);
+  return new Set(named.length ? named : data.mirnas.filter(holds));
+}
+
 function profileRows() {
-  const s = state.sample, words = byId("search").value.trim().toLowerCase(), k = state.order;
+  const s = state.sample, wanted = found(), k = state.order;
   return data.mirnas
     .map((m, i) => [m.name, s.predicted[i], s.low[i], s.high[i], s.r[i], s.rmse[i], m.targets, m.predictors])
-    .filter((row) => (row[0] + " " + row[7]).toLowerCase().includes(words))
+    .filter((_, i) => wanted.has(data.mirnas[i]))
     .sort((a, b) => (typeof a[k] === "string" ? a[k].localeCompare(b[k], "en", { numeric: true }) : a[k] - b[k]) * (state.falling ? -1 : 1));
+}
+
+const toTop = (id) => byId(id).closest(".scroll, #map").scrollTo(0, 0);
+
+function startProfile() {
+  drawProfile();
+  toTop("profile");
 }
 
 function drawProfile() {
   const rows = profileRows();
   const sortBy = (k) => () => {
     Object.assign(state, { order: k, falling: state.order === k ? !state.falling : k > 0 });
-    drawProfile();
+    startProfile();
   };
   const open = (name) => link(name, () => chooseMirna(data.mirnas.find((m) => m.name === name)));
   fillTable(
@@ -82,7 +101,7 @@ function drawBubbles() {
     x, y: s.r.map((r) => r ?? 0), customdata: s.predicted, hovertext: data.mirnas.map((m) => escaped(m.name)),
     mode: "markers+text", textposition: "top center",
     hovertemplate: "%{hovertext}<br>predicted: %{customdata}" + (validated ? "<br>validated r: %{y:.2f}" : "") + "<extra></extra>",
-    marker: { size: x.map((level) => 5 + (27 * level) / top), color: "#0072B2", opacity: 0.45, line: { color: "white", width: 1 } },
+    marker: { size: x.map((level) => 5 + (27 * level) / top), color: "{{ palette.PREDICTED }}", opacity: 0.45, line: { color: "white", width: 1 } },
   };
   const layout = {
     height: 480, margin: { t: 20, r: 10 }, hovermode: "closest", font: { family: "system-ui, sans-serif" },
@@ -105,6 +124,7 @@ function chooseMirna(mirna) {
     : mirna.targets ? "None of its " + mirna.targets + " known targets is in a loaded pathway." : "The graph holds no target of this miRNA.";
   drawProfile();
   drawEnrichment();
+  toTop("pathways");
   byId("enrichment").scrollIntoView({ block: "nearest" });
 }
 
@@ -113,6 +133,7 @@ function drawEnrichment() {
     state.row = row;
     drawEnrichment();
     drawPathway();
+    toTop("map");
     byId("pathway").scrollIntoView();
   };
   const rows = state.mirna.enriched.map((row) => {
@@ -125,9 +146,9 @@ function drawEnrichment() {
 
 function colour(value, median = state.sample.median) {
   if (value === null) return "#dddddd";
-  if (byId("colouring").value === "sign") return value >= 1 ? "#ffe84d" : "#ff7a6b";
-  const share = Math.max(-1, Math.min(1, Math.log2(value / median) / 5));
-  return "rgb(" + (share > 0 ? [240, 130, 40] : [80, 160, 225]).map((c) => Math.round(255 + (c - 255) * Math.abs(share))) + ")";
+  const share = byId("colouring").value === "sign" ? (value >= 1 ? 1 : -1) : Math.max(-1, Math.min(1, Math.log2(value / median) / 5));
+  // At most this much of the colour, so that a gene's name can be read on it.
+  return "color-mix(in srgb, " + (share > 0 ? "{{ palette.UP }} " : "{{ palette.DOWN }} ") + Math.round(65 * Math.abs(share)) + "%, white)";
 }
 
 function tiles(genes) {
@@ -213,13 +234,13 @@ function chooseSample() {
   state.sample = data.samples[byId("sample").selectedIndex];
   byId("standing").textContent = standing(state.sample);
   drawBubbles();
-  drawProfile();
+  startProfile();
   drawPathway();
 }
 
 byId("sample").append(...data.samples.map((sample) => make("option", {}, [sample.name])));
 byId("sample").onchange = chooseSample;
-byId("search").oninput = drawProfile;
+byId("search").oninput = startProfile;
 byId("download").onclick = download;
 byId("colouring").onchange = byId("zoom").oninput = drawPathway;
 chooseSample();

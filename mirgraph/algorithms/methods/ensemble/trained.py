@@ -116,7 +116,7 @@ class Trained:
 
         It is ranked against the disease's unknown miRNAs, less the `known` ones, such as those of narrower diseases.
         """
-        self._check_features()
+        self.check_features()
         knowledge = self.knowledge(mirna, disease)
         row, column = knowledge.diseases.get_loc(disease), knowledge.mirnas.get_loc(mirna)
         unknown = knowledge.known[row] == 0
@@ -145,7 +145,7 @@ class Trained:
             unstudied=not knowledge.known[:, column].any(),
         )
 
-    def _check_features(self) -> None:
+    def check_features(self) -> None:
         """Other features than those it learned from would give a wrong account, with no sign of it."""
         names = {name for _, scorer in (*self.warm, *self.cold) for name in scorer.names}
         if self.feature_version != FEATURE_VERSION:

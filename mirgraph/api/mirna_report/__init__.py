@@ -1,0 +1,1 @@
+"""The page on one miRNA, or on those of a screen."""
