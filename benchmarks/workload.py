@@ -152,6 +152,22 @@ report
 $ report {disease} --method ensemble --out {out}/report.html
 >>> report(graph, disease, f"{out}/report.html", method="ensemble")
 
+top, a miRNA
+$ top {mirna}
+>>> top_diseases(graph, mirna)
+
+report, the shortlist
+$ report {disease} --out {out}/shortlist.html
+>>> report(graph, disease, f"{out}/shortlist.html")
+
+report, a miRNA
+$ report {mirna} --out {out}/mirna.html
+>>> mirna_report(graph, mirna, f"{out}/mirna.html")
+
+db browser, on a disease
+$ db browser {disease} --no-open
+>>> store_shortlist(graph, shortlist(graph, disease))
+
 reading a study and a cohort
 >>> studies(graph), read_study(graph, "study"), read_cohort(graph, "cohort")
 

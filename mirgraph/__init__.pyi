@@ -69,6 +69,7 @@ from .api.runs.records import delete_runs as delete_runs
 from .api.runs.records import runs as runs
 from .api.shortlist.listing import Shortlist as Shortlist
 from .api.shortlist.listing import shortlist as shortlist
+from .api.shortlist.storing import store_shortlist as store_shortlist
 from .api.similarity.neighbours import similar as similar
 from .errors import MirgraphError as MirgraphError
 from .graph.store import Graph as Graph

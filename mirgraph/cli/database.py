@@ -68,7 +68,9 @@ def abandon() -> None:
 
 @db.command()
 def browser(
+    disease: Annotated[str | None, typer.Argument(help="Store this disease's shortlist, and open on it.")] = None,
     open: Annotated[bool, typer.Option("--open/--no-open", help="Open it in the web browser.")] = True,
+    material: Annotated[str | None, typer.Option(help="Of that shortlist. Default: the best measured.")] = None,
     query: Annotated[str | None, typer.Option(help="Cypher to put in the editor.")] = None,
 ) -> None:
     """Open Neo4j Browser, and say how to log in."""
@@ -76,7 +78,11 @@ def browser(
 
     with mirgraph.connect() as graph:
         graph.settle()
-        url, server = mirgraph.browser_url(graph, query), graph.server
+        if disease is not None:
+            mirgraph.store_shortlist(graph, found := mirgraph.shortlist(graph, disease, material=material))
+            disease = found.disease
+            note(found.summary)
+        url, server = mirgraph.browser_url(graph, query, disease=disease), graph.server
     print(url)
     if server is None:
         note("That is the usual address of this server's Browser. Log in as you do there.")

@@ -73,6 +73,10 @@ def _box(parameter: str) -> str:
     return parameter.removeprefix("broad_")
 
 
+def _with_code(text: str) -> str:
+    return re.sub(r"`(.+?)`", r"<code>\1</code>", escape(text))
+
+
 def _runnable(html: str) -> str:
     return f'<pre class="code runnable">{html}</pre>'
 
@@ -120,7 +124,8 @@ def browser_guide(simulated: bool) -> str:
     closing = f"<p>Lines in a picture: {keys}</p><p>If this guide is closed, reload the page to bring it back.</p>"
     pages = [
         _slide(
-            title, f"<p>{welcome * (not n)}</p>{_questions(title, examples(simulated))}<p>{note}</p>{closing * (not n)}"
+            title,
+            f"<p>{welcome * (not n)}</p>{_questions(title, examples(simulated))}<p>{_with_code(note)}</p>{closing * (not n)}",
         )
         for n, (title, note) in enumerate(slides().items())
     ]

@@ -72,3 +72,9 @@ def read_categories(client: Client, asked: pd.DataFrame, validation: bool) -> pd
 def predicted_targets(client: Client) -> pd.DataFrame:
     """mature (an accession) and gene."""
     return read_edges(client, PREDICTED_TARGET).set_axis(["mature", "gene"], axis=1)
+
+
+def confirming(client: Client, disease: str) -> dict[str, list[str]]:
+    """By miRNA, the validation sources that have it for this disease."""
+    rows = read_edges(client, CONFIRMED_FOR, "sources", scope=Scope(ends=[disease]))
+    return dict(zip(rows["start"].tolist(), rows["sources"].tolist(), strict=True))

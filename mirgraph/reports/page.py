@@ -1,5 +1,6 @@
 """Self-contained HTML pages. A template extends `base.html`, which forbids every request and upload."""
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,11 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
+def _code(text: str) -> Markup:
+    """A sentence in which commands stand between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
 def _figure(figure: go.Figure, element_id: str | None = None) -> Markup:
     figure.update_layout(template="simple_white", colorway=COLOURS, font={"family": "system-ui, sans-serif"})
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, div_id=element_id))
@@ -47,12 +53,12 @@ def _table(frame: pd.DataFrame) -> Markup:
 
 
 def write_page(template: str, path: str | Path, *, title: str, private: bool = False, **values: Any) -> Path:
-    """Render a template to `path`. Templates have the filters `figure`, `table` and `records`."""
+    """Render a template to `path`. Templates have the filters `figure`, `table`, `records` and `code`."""
     path = check_page_path(path)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("mirgraph.reports"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters.update(figure=_figure, table=_table, records=records)
+    environment.filters.update(figure=_figure, table=_table, records=records, code=_code)
     html = environment.get_template(template).render(
         title=title, version=version("mirgraph"), plotly=Markup(get_plotlyjs()), palette=palette, **values
     )

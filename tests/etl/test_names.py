@@ -159,15 +159,21 @@ def test_disease_rules(text, key, rule):
         ("Hepatocellular carcinoma (HCC)", "Carcinoma, Hepatocellular"),
         ("Alzheimer's disease (AD)", "Alzheimer Disease"),
         ("Heart Failure (HF)", "Heart Failure"),
-        ("Heart Failure (HFpEF)", None),
-        ("Leukemia (ALL)", None),
-        ("Hepatitis (HBV)", None),
+        ("Heart Failure (HFpEF)", "Heart Failure, Diastolic"),
+        ("Leukemia (ALL)", "Precursor Cell Lymphoblastic Leukemia-Lymphoma"),
+        ("Hepatitis (HBV)", "Hepatitis B"),
+        ("Hepatitis (HDV)", None),
         ("Pancreatitis (severe)", None),
         ("Asthma (AML)", None),
     ],
 )
 def test_words_in_brackets_are_dropped_only_if_they_repeat_the_name(text, heading, real_names):
     assert real_names.disease(text).name == heading
+
+
+def test_usual_abbreviations_resolve_in_any_case_and_an_ambiguous_one_lists_its_meanings(real_names):
+    assert all(real_names.disease(text).id for text in ("NSCLC", "hcc", "CRC", "AML", "als", "TNBC", "T1DM", "COPD"))
+    assert real_names.disease("AD").candidates == ("Alzheimer Disease", "Dermatitis, Atopic")
 
 
 def test_a_mistyped_disease_gets_suggestions():

@@ -2,23 +2,12 @@
 
 import pandas as pd
 
+from mirgraph.algorithms.categories import consensus
 from mirgraph.algorithms.comparison.materials import TISSUE
 from mirgraph.algorithms.hierarchy import descendants
 from mirgraph.graph import measured
 from mirgraph.graph.client import Client
 from mirgraph.graph.known import Record
-
-CLEAR_MAJORITY = 2 / 3
-
-
-def directions(evidence: pd.DataFrame, material: str) -> pd.Series:
-    """By miRNA: "up", "down" or "both". HMDD's reports on tissue say nothing of the circulation, nor the reverse."""
-    categories = evidence["category"].str.lower()
-    rows = evidence.assign(direction=categories.str.extract(r"(?:^|[^a-z])(up|down)(?:$|[^a-z]|reg)")[0])
-    rows = rows[~categories.str.startswith("circulat" if material in (TISSUE, "cells") else "tissue")].dropna()
-    rows = rows.drop_duplicates(["mirna", "pmid", "direction"])
-    up = (rows["direction"] == "up").groupby(rows["mirna"]).mean()
-    return pd.Series("both", up.index, "str").mask(up >= CLEAR_MAJORITY, "up").mask(1 - up >= CLEAR_MAJORITY, "down")
 
 
 def reported_for(client: Client, record: Record, disease: str, material: str) -> pd.DataFrame:
@@ -27,7 +16,8 @@ def reported_for(client: Client, record: Record, disease: str, material: str) ->
     evidence = measured.reported_categories(client, under)
     known = record.associations["start"][record.associations["end"].isin(under)].unique()
     papers = evidence[evidence["pmid"] > 0].groupby("mirna")["pmid"].nunique().reindex(known, fill_value=0)
-    return pd.DataFrame({"papers": papers, "reported": directions(evidence, material).reindex(known)})
+    reported = consensus(evidence, ["mirna"], circulating=material not in (TISSUE, "cells"))
+    return pd.DataFrame({"papers": papers, "reported": reported.reindex(known)})
 
 
 def related_for(record: Record, disease: str, mirnas: pd.Series) -> pd.Series:

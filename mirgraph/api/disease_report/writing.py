@@ -1,131 +1,164 @@
 """One page on a disease, to send to a colleague."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
-from mirgraph.algorithms.evaluation.trial import LISTED
-from mirgraph.algorithms.registry import METHODS
+from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS
 from mirgraph.api.common.arguments import several
+from mirgraph.api.common.credits import credits, is_simulated
 from mirgraph.api.common.literature import literature_year
 from mirgraph.api.common.names import Names
-from mirgraph.api.enrichment.enriching import Enrichment, enrich
-from mirgraph.api.evaluation.evaluating import Evaluation, evaluate
+from mirgraph.api.enrichment.enriching import enrich
+from mirgraph.api.enrichment.set_libraries import SOURCES
 from mirgraph.api.methods.explaining import evidence_paths
 from mirgraph.api.mirna_report.writing import mirna_report
-from mirgraph.api.runs.candidates import latest_run, other_runs
-from mirgraph.api.runs.diseases import asks_for_mirnas
-from mirgraph.errors import InputError, MethodError
-from mirgraph.etl.registry import get_source
+from mirgraph.api.runs.candidates import latest_run, method_name, other_runs
+from mirgraph.api.runs.diseases import ON_REQUEST, asks_for_mirnas
+from mirgraph.api.runs.findings import CHANGE_COLUMNS
+from mirgraph.api.runs.held_out import held_out
+from mirgraph.api.shortlist.listing import shortlist
+from mirgraph.api.shortlist.wording import FAMOUS, PAPERS
+from mirgraph.errors import InputError
 from mirgraph.files import check_page_path
-from mirgraph.graph.catalog import DataSet
-from mirgraph.graph.known import read_known
-from mirgraph.graph.runs import Run, read_predictions
+from mirgraph.graph.known import Record
+from mirgraph.graph.lookups import confirming
+from mirgraph.graph.runs import Run, read_predictions, read_runs
 from mirgraph.graph.store import Graph, reads
-from mirgraph.reports.disease_report import DiseasePage, write_disease
+from mirgraph.reports.disease_report import DiseasePage, Hindsight, write_disease
 
 log = logging.getLogger(__name__)
-FEWEST_HELD_OUT = 5
-UNTESTED = "Treat this list as untested."
+SETS = ("families", "clusters", "diseases", "tissues")
+"""Sets of genes need every target, which takes longer than the rest of the page."""
+NO_MORE_THAN_FAME, WELL_BEYOND_FAME = 0.1, 0.5
+"""Specificities. Between them, fame is the main reason only of the most published candidates."""
+UNTESTED = "The part from papers has no stored test, so treat it as untested. `mirgraph score` makes one."
 
 
-def _held_out(graph: Graph, run: Run, page: DiseasePage) -> tuple[Evaluation | None, str]:
-    """The run's method and parameters, tested on a list like the page's: on later papers, or else on random folds."""
-    if run.method not in METHODS.names():
-        return None, "A panel is validated on its patients: see `mirgraph panel report`."
-    if page.known < FEWEST_HELD_OUT:
-        return None, f"With {page.known} known miRNAs, there are too few to hold out. {UNTESTED}"
-    parameters = {name: value for name, value in run.parameters.items() if name not in ("top", "seed")}
-    parameters = {name: tuple(value) if isinstance(value, list) else value for name, value in parameters.items()}
-    common = dict(
-        diseases=page.id,
-        k=page.length,
-        parameters=parameters,
-        seed=run.seed,
-        study=run.context,
-        datasets=run.provenance.datasets,
+@dataclass
+class _Listed:
+    """The list that a page shows."""
+
+    table: pd.DataFrame
+    run: Run | None
+    """Behind the candidates that are ranked `by_papers`."""
+    summary: str
+    material: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    changes: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=CHANGE_COLUMNS))
+
+
+def _shortlist(names: Names, key: str, material: str | None, limit: int) -> _Listed:
+    found = shortlist(names.graph, key, material=material, limit=limit)
+    table = found.table.assign(by_papers=found.table["basis"] == PAPERS)
+    runs = [run for run in read_runs(names.graph) if run.method == DEFAULT_METHOD and key in run.diseases]
+    run = next((run for run in runs if table["by_papers"].any() and not run.provenance.changed(names.catalog)), None)
+    if run is not None:
+        table = table.merge(read_predictions(names.graph, run, key)[["mirna", "specificity"]], how="left")
+    warnings = found.notes[: found.generic] + [UNTESTED] * bool(run is None and table["by_papers"].any())
+    summary = found.summary.removeprefix(f"{found.disease}, in {found.material}. ")
+    return _Listed(table, run, summary, found.material, warnings, found.notes[found.generic :], found.changes)
+
+
+def _of_method(names: Names, disease: tuple[str, str], method: str | None, context: str | None, limit: int) -> _Listed:
+    run = latest_run(names.graph, disease, method, context)
+    summary = (
+        f"This is the list of the method {run.method}{f' on {run.context}' * bool(run.context)}, of {run.time[:10]}."
     )
-    problem = "Too few of the miRNAs that are known for this very disease could be held out."
-    for split in (dict(split="time"), dict(split="kfold", folds=3)):
-        try:
-            result = evaluate(graph, run.method, **split, **common)  # type: ignore[arg-type]
-        except MethodError as error:
-            problem = str(error)
-        except InputError as error:
-            log.debug("No %s split for the report: %s", split["split"], error)
-        else:
-            if (result.metrics["pairs"][result.metrics["stratum"] == LISTED] >= FEWEST_HELD_OUT).any():
-                return result, result.protocol
-    return None, f"{problem} {UNTESTED}"
+    warnings = [METHODS.get(run.method).reading] if run.method in METHODS.names() else []
+    if changed := run.provenance.changed(names.catalog):
+        warnings.append(f"It is stale: {', '.join(changed)} changed since.")
+    others = other_runs(names.graph, disease[0], run)
+    notes = [f"The disease also has lists by: {', '.join(others)}."] * bool(others)
+    table = read_predictions(names.graph, run, disease[0])[:limit].assign(by_papers=True)
+    return _Listed(table, run, summary, warnings=warnings, notes=notes)
 
 
-def _enrichment(graph: Graph, run: Run, disease: str, count: int) -> Enrichment | None:
+def _with_fame(table: pd.DataFrame, record: Record, known: pd.Series) -> pd.DataFrame:
+    papers = record.associations.groupby("start")["papers"].sum()
+    most_published = table["mirna"].isin(papers.drop(known).nlargest(FAMOUS).index)
+    specificity = table.reindex(columns=["specificity"])["specificity"].astype(float)
+    famous = (specificity < NO_MORE_THAN_FAME) | (most_published & ~(specificity >= WELL_BEYOND_FAME))
+    return table.assign(all_papers=table["mirna"].map(papers).fillna(0), famous=famous & table["by_papers"])
+
+
+def _enrichment(graph: Graph, mirnas: pd.Series, pool: set[str], loaded: set[str]) -> pd.DataFrame | None:
+    sets = [name for name in SETS if SOURCES["mirna"][name] in loaded]
     try:
-        return enrich(graph, disease=disease, method=run.method, context=run.context, top=count)
+        return enrich(graph, mirnas, sets=sets, background=sorted(pool)).table if sets and len(mirnas) else None
     except InputError as error:
         log.info("The report has no enrichment: %s", error)
         return None
 
 
-def _sources(datasets: list[DataSet], run: Run) -> pd.DataFrame:
-    """Those that can appear on the page. The names of other studies and cohorts are nobody else's business."""
-    shown = [d for d in datasets if d.id in run.provenance.inputs or "group" not in d.details]
-    rows = [(d.source, d.release or d.name, d.licence, get_source(d.source).citation) for d in shown]
-    table = pd.DataFrame(rows, columns=["source", "release", "licence", "citation"])
-    joined = table.groupby(["source", "licence", "citation"], sort=False)["release"].agg(
-        lambda r: ", ".join(r.unique())
+def _read_page(graph: Graph, key: str, name: str, listed: _Listed) -> DiseasePage:
+    catalog, record, mirnas = graph.catalog(), Record.read(graph), listed.table["mirna"]
+    known = record.known().query("end == @key")["start"]
+    table = _with_fame(listed.table, record, known)
+    pool = set(record.associations["start"]) - set(known) | set(mirnas)
+    return DiseasePage(
+        id=key,
+        name=name,
+        material=listed.material,
+        candidates=table.assign(confirmed_by=mirnas.map(confirming(graph, key))),
+        summary=listed.summary,
+        warnings=listed.warnings,
+        notes=listed.notes,
+        changes=listed.changes,
+        hindsight=None,
+        known=len(known),
+        year=literature_year(graph),
+        paths=evidence_paths(graph, key, mirnas.tolist(), limit=2),
+        enrichment=_enrichment(graph, mirnas, pool, {each.source for each in catalog.values()}),
+        sources=credits(catalog.values(), listed.run.provenance.inputs if listed.run else ()),
+        simulated=is_simulated(graph),
     )
-    return joined.reset_index()[table.columns]
 
 
 @reads
-def _read_page(
-    graph: Graph, disease: str, method: str | None, context: str | None, limit: int
-) -> tuple[Run, DiseasePage]:
+def _read_list(
+    graph: Graph, disease: str, material: str | None, method: str | None, context: str | None, limit: int
+) -> tuple[Run | None, DiseasePage]:
     names = Names(graph)
     key, name = names.disease(disease)
-    run = latest_run(graph, (key, name), method, context)
-    candidates = read_predictions(graph, run, key)[:limit]
-    enriched = _enrichment(graph, run, key, limit)
-    return run, DiseasePage(
-        id=key,
-        name=name,
-        run=f"{run.method}{f' on {run.context}' if run.context else ''}, run {run.id} of {run.time[:10]}",
-        reading=METHODS.get(run.method).reading if run.method in METHODS.names() else "",
-        other_runs=other_runs(graph, key, run),
-        known=len(read_known(graph, [key])),
-        year=literature_year(graph),
-        candidates=candidates,
-        paths=evidence_paths(graph, key, candidates["mirna"].tolist(), limit=2),
-        enrichment=None if enriched is None else enriched.table,
-        enrichment_notes=[] if enriched is None else enriched.notes,
-        sources=_sources(list(names.catalog.values()), run),
-        stale=run.provenance.changed(names.catalog),
-        simulated=graph.server is not None and graph.server.simulated_marker.exists(),
-    )
+    if method_name(method or "") in ON_REQUEST or not (method or context):
+        listed = _shortlist(names, key, material or context, limit)
+    elif material:
+        raise InputError("--material belongs to the shortlist, so it takes no --method or --study.")
+    else:
+        listed = _of_method(names, (key, name), method, context, limit)
+    return listed.run, _read_page(graph, key, name, listed)
 
 
 def report(
     graph: Graph,
-    disease: str,
+    disease: str | Sequence[str],
     path: str | Path,
     *,
+    material: str | None = None,
     method: str | None = None,
     context: str | None = None,
     limit: int = 20,
 ) -> Path:
-    """Write a self-contained page: stored candidates, their evidence, a network, enrichment, a test, and sources.
+    """Write a disease's shortlist as a self-contained page: what to test first, why, and how far to trust that.
 
-    It holds no patient data. The test refits the method, which takes about as long as `score`.
+    With `method` or `context`, it shows that run's stored list instead; a method other than the ensemble is then
+    fitted once more, to test it. Given miRNAs, it writes their `mirna_report`. The page holds no patient data.
     """
     if asks_for_mirnas(disease):
+        if material:
+            raise InputError("--material belongs to a disease's page. That of a miRNA shows every material.")
         return mirna_report(graph, disease, path, method=method, context=context, limit=limit)
-    path, disease = check_page_path(path), several(disease)[0]
+    path = check_page_path(path)
     if limit < 1:
         raise InputError(f"--limit must be 1 or more, not {limit}.")
 
-    run, page = _read_page(graph, disease, method, context, limit)
-    tested, page.protocol = _held_out(graph, run, page)
-    page.held_out = None if tested is None else tested.metrics
+    run, page = _read_list(graph, several(disease)[0], material, method, context, limit)
+    if run is not None:
+        test = held_out(graph, run, page.id, limit)
+        page.hindsight = Hindsight(test.protocol, test.cut is not None, test.disease, test.overall)
     return write_disease(page, path)

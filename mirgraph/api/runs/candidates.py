@@ -9,7 +9,7 @@ from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS
 from mirgraph.api.common.arguments import several
 from mirgraph.api.common.literature import literature_year
 from mirgraph.api.common.names import Names
-from mirgraph.api.runs.diseases import asks_for_mirnas, top_diseases
+from mirgraph.api.runs.diseases import asks_for_mirnas, preference, top_diseases
 from mirgraph.errors import InputError
 from mirgraph.graph.runs import Run, read_predictions, read_runs
 from mirgraph.graph.store import Graph, reads
@@ -48,7 +48,7 @@ def latest_run(graph: Graph, disease: tuple[str, str], method: str | None = None
             + (f" It has those of: {others}." if others else "")
         )
     # Studies whose names differ only in letter case are different studies.
-    return max(reversed(fitting), key=lambda run: (run.method == DEFAULT_METHOD, run.context == context))
+    return max(reversed(fitting), key=lambda run: (preference(run), run.context == context))
 
 
 @reads

@@ -19,7 +19,15 @@ from mirgraph.graph.store import Graph, reads
 
 log = logging.getLogger(__name__)
 FDR = 0.05
+SHORTLIST = "shortlist"
+ON_REQUEST = ("measured", SHORTLIST)
+"""The lists of these methods are shown when they are asked for, or when there is no other."""
 PAIR = ["mirna", "disease_id"]
+
+
+def preference(run: Run) -> tuple[bool, bool]:
+    """Where no method is named, the run with the greatest is shown."""
+    return run.method == DEFAULT_METHOD, run.method not in ON_REQUEST
 
 
 def asks_for_mirnas(given: str | Sequence[str]) -> bool:
@@ -56,7 +64,7 @@ def _runs(graph: Graph, method: str | None, context: str | None) -> list[Run]:
         raise InputError(
             f"There are no such predictions yet. Run `mirgraph score{f' --method {method}' * bool(method)}`."
         )
-    chosen = max(runs, key=lambda run: run.method == DEFAULT_METHOD)
+    chosen = max(runs, key=preference)
     own = [run for run in runs if (run.method, run.context) == (chosen.method, chosen.context)]
     return sorted(own, key=lambda run: -len(run.diseases))
 
