@@ -48,7 +48,7 @@ SCHEMA = """\
 def browser_style() -> str:
     """The argument of Browser's `:style` command."""
     rules: dict[str, dict[str, str]] = {
-        "node": {"diameter": "50px", "color": "#A5ABB6", "border-width": "0px", "font-size": "11px"},
+        "node": {"diameter": "50px", "color": "#A5ABB6", "border-width": "0px", "font-size": "10px"},
         "relationship": {"color": "#A5ABB6", "shaft-width": "1px", "font-size": "11px", "padding": "3px"},
     }
     rules["relationship"] |= {"text-color-external": "#000000", "text-color-internal": "#FFFFFF", "caption": "<type>"}

@@ -35,7 +35,7 @@ MIRNA = NodeKind(
     dict(name=TEXT, mapped=FLAG, bona_fide=FLAG, guide_arm=TEXT),
     public=True,
     indexed=("name",),
-    look=Look("#0072B2", 80),
+    look=Look("#0072B2", 90),
     category="Gene",
 )
 _NAMED = dict(accession=TEXT, name=TEXT, sequence=TEXT, former_names=TEXTS, later_names=TEXTS, mirgenedb_names=TEXTS)
@@ -183,7 +183,7 @@ COMPARISON = NodeKind(
         samples=INTS,
         weights=REALS,
     ),
-    look=Look("#44AA99", 65),
+    look=Look("#44AA99", 80),
 )
 RUN = NodeKind(
     "Run",

@@ -98,10 +98,15 @@ def _test_table(test: Hindsight) -> pd.DataFrame:
 def _candidate(row: dict[str, Any], page: DiseasePage) -> dict[str, Any]:
     changes = page.changes[page.changes["mirna"] == row["mirna"]]
     has_plot = len(changes) and row.get("log2_fold_change") is not None and row["rank"] <= WITH_PLOTS
+    paths, related = page.paths[page.paths["mirna"] == row["mirna"]], changes[~changes["own"].astype(bool)]
+    sign = {"up": 1, "down": -1}.get(row.get("direction") or "")
     return row | {
         "order": row.get("arm") or row["mirna"],
+        "known_for": row["known_for"] or next(iter(paths["via"][paths["kind"] == "related disease"]), None),
+        "in_related": len(related),
+        "agree_in_related": int((related["changed"] == sign).sum()),
         "plot": forest(changes, row) if has_plot else None,
-        "paths": records(page.paths[page.paths["mirna"] == row["mirna"]]),
+        "paths": records(paths),
     }
 
 

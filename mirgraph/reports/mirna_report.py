@@ -1,5 +1,6 @@
 """The page on one miRNA, or on several."""
 
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ MOST_SECTIONS = 30
 """Further miRNAs of a list are only in its table."""
 TISSUES, NAMED = 14, 3
 FDR = 0.05
-ROW_HEIGHT, FRAME_HEIGHT = 24, 90
+ROW_HEIGHT, FRAME_HEIGHT = 30, 90
+LABEL_LETTERS = 45
 
 
 @dataclass
@@ -44,8 +46,8 @@ class MiRNAPage:
 
 
 def _rows_layout(figure: go.Figure, names: list[str], title: str) -> go.Figure:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(label, names))}
-    figure.update_yaxes(**ticks, range=[len(names) - 0.5, -0.5], ticks="", automargin=True)
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names}
+    figure.update_yaxes(**ticks, range=[len(names) - 0.5, -0.5], ticks="", automargin=True, tickfont_size=11)
     figure.update_xaxes(title=title)
     return figure.update_layout(height=FRAME_HEIGHT + ROW_HEIGHT * len(names), margin={"t": 30, "b": 45, "r": 10})
 
@@ -63,7 +65,7 @@ def level_plot(table: pd.DataFrame) -> go.Figure:
         colour = FAINT if place else INK
         figure.add_bar(x=levels, y=list(range(len(shown))), orientation="h", name=label(arm), marker_color=colour)
     figure.update_layout(showlegend=True, legend={"orientation": "h", "y": 1, "yanchor": "bottom"})
-    return _rows_layout(figure, shown.index.tolist(), "Reads per million")
+    return _rows_layout(figure, list(map(label, shown.index)), "Reads per million")
 
 
 def change_plot(changes: pd.DataFrame) -> go.Figure:
@@ -79,9 +81,12 @@ def change_plot(changes: pd.DataFrame) -> go.Figure:
         figure.add_scatter(**points, error_x=margins, mode="markers", marker={"color": colour, "size": 8}, name=name)
     figure.update_xaxes(zeroline=True, rangemode="tozero")
     figure.update_layout(showlegend=True, legend={"orientation": "h", "y": 1, "yanchor": "bottom"})
-    feature = ", " + rows["feature"] if rows["feature"].nunique() > 1 else ""
-    names = rows["disease"] + ", " + rows["material"] + feature + " (" + rows["comparison"] + ")"
-    return _rows_layout(figure, names.tolist(), "log2 fold change, with its 95% interval")
+    detail = rows["comparison"] + (", " + rows["feature"] if rows["feature"].nunique() > 1 else "")
+    names = [
+        f"{label(textwrap.shorten(disease, LABEL_LETTERS))}, {material}<br><sup>{label(study[-LABEL_LETTERS:])}</sup>"
+        for disease, material, study in zip(rows["disease"], rows["material"], detail, strict=True)
+    ]
+    return _rows_layout(figure, names, "log2 fold change, with its 95% interval")
 
 
 def _facts(page: MiRNAPage, mirna: str, tables: dict[str, dict[str, pd.DataFrame]]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _code(text: str) -> Markup:
     """A sentence in which commands stand between backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _figure(figure: go.Figure, element_id: str | None = None) -> Markup:

@@ -14,6 +14,7 @@ from mirgraph.api.expression.training import train_expression
 from mirgraph.errors import InputError
 from mirgraph.etl.simulation.world import entrez, gene, mature, mirna
 from mirgraph.reports.expression import write_expression_report
+from mirgraph.reports.palette import UP
 from tests.support import chromium_page, count
 
 SAVED = Path(__file__).parent / "saved/simulated_v1.mirbiom"
@@ -210,7 +211,7 @@ def test_a_map_colours_a_mirna_by_its_predicted_level_and_never_by_its_genes_rea
         page.locator("#profile button", has_text="hsa-miR-16-5p").click()
         page.locator("#pathways button", has_text=known.maps["WP1545"]["name"]).click()
         abundant, unknown = (page.locator(f"#map [data-gene={symbol}]").first for symbol in ("MIR29C", "MIR210"))
-        assert abundant.get_attribute("fill") == "rgb(240,130,40)"
+        assert abundant.get_attribute("fill") == f"color-mix(in srgb, {UP} 65%, white)"
         assert abundant.text_content() == "MIR29C: 50000, RPM, predicted"
         assert unknown.text_content() == "MIR210: not measured"
 

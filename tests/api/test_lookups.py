@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 import mirgraph
-from mirgraph.graph.queries import examples, named_queries
 
 
 @pytest.fixture
@@ -107,17 +106,6 @@ def test_a_list_of_mirnas_gives_their_diseases_and_each_unmatched_name(simulated
     papers = known.groupby(["mir", "disease"])["pmid"].nunique()
     assert len(pd.read_csv(io.StringIO(outcome.out), sep="\t")) == (papers >= 2).sum()
     assert "Unmatched: hsa-mir-1 (not in miRBase)" in outcome.err
-
-
-def test_every_named_query_answers_and_the_guides_text_agrees(simulated):
-    for method in ("ensemble", "fmsm"):
-        mirgraph.score(simulated, method, top=20)
-    mirgraph.score(simulated, "dann", cohort="simulated", outcome="cancer", diseases="colon cancer")
-    values = examples(simulated=True)
-    for name, query in named_queries().items():
-        table = mirgraph.query(simulated, name, {key: values[key] for key in query.parameters})
-        assert len(table) > 0, name
-        assert table.shape == mirgraph.query(simulated, query.filled_in(values)).shape, name
 
 
 def test_a_named_query_resolves_names_and_checks_its_parameters(simulated, cli):

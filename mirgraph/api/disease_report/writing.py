@@ -31,8 +31,8 @@ from mirgraph.graph.store import Graph, reads
 from mirgraph.reports.disease_report import DiseasePage, Hindsight, write_disease
 
 log = logging.getLogger(__name__)
-SETS = ("families", "clusters", "diseases", "tissues")
-"""Sets of genes need every target, which takes longer than the rest of the page."""
+SETS = ("families", "clusters", "diseases", "tissues", "pathways")
+"""GO's sets would take longer than the rest of the page."""
 NO_MORE_THAN_FAME, WELL_BEYOND_FAME = 0.1, 0.5
 """Specificities. Between them, fame is the main reason only of the most published candidates."""
 UNTESTED = "The part from papers has no stored test, so treat it as untested. `mirgraph score` makes one."
@@ -87,7 +87,9 @@ def _with_fame(table: pd.DataFrame, record: Record, known: pd.Series) -> pd.Data
 
 
 def _enrichment(graph: Graph, mirnas: pd.Series, pool: set[str], loaded: set[str]) -> pd.DataFrame | None:
-    sets = [name for name in SETS if SOURCES["mirna"][name] in loaded]
+    sets = [
+        name for name in SETS if SOURCES["mirna"][name] in loaded and (name != "pathways" or "mirtarbase" in loaded)
+    ]
     try:
         return enrich(graph, mirnas, sets=sets, background=sorted(pool)).table if sets and len(mirnas) else None
     except InputError as error:
