@@ -89,7 +89,8 @@ def _question(query: Query, values: dict[str, Any]) -> str:
     cypher = re.sub(r'"@(\w+)@"', literal, escape(marked, quote=False))
     return (
         f'<div class="question" id="{query.name}"><button>{escape(query.question)}</button><details>'
-        f"<summary>Cypher</summary><p>Also <code>mirgraph query {query.name}</code></p>{_runnable(cypher)}</details></div>"
+        f"<summary>Cypher</summary><p>Also <code>mirgraph query {query.name}</code></p>"
+        f"{_runnable(cypher)}</details></div>"
     )
 
 
@@ -122,13 +123,9 @@ def browser_guide(simulated: bool) -> str:
         "Type a name, and click a question. The other slides start from a miRNA or a gene, and keep the names."
     )
     closing = f"<p>Lines in a picture: {keys}</p><p>If this guide is closed, reload the page to bring it back.</p>"
-    pages = [
-        _slide(
-            title,
-            f"<p>{welcome * (not n)}</p>{_questions(title, examples(simulated))}<p>{_with_code(note)}</p>{closing * (not n)}",
-        )
-        for n, (title, note) in enumerate(slides().items())
-    ]
+    bodies = [f"{_questions(title, examples(simulated))}<p>{_with_code(note)}</p>" for title, note in slides().items()]
+    bodies[0] = f"<p>{welcome}</p>{bodies[0]}{closing}"
+    pages = list(map(_slide, slides(), bodies))
     mistakes = (f"<p>{escape(p['mistake'])}</p>{_runnable(escape(right_cypher(p, simulated)))}" for p in pitfalls())
     pages.append(
         _slide("Your own Cypher", f"<pre>{escape(SCHEMA)}</pre><h4>Five common mistakes</h4>{''.join(mistakes)}")

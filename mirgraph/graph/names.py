@@ -51,7 +51,8 @@ _ANSWER = """\
        substring(reduce(s = '', name IN near | s + ' | ' + name), 3) AS near
   RETURN one.name AS the_{name}, {arm}CASE
     WHEN size(found) > 1 THEN typed + ' can mean: ' + near + '. Type one of these.'
-    WHEN found = [] THEN 'No {noun} is called ' + typed + '.' + CASE near WHEN '' THEN '' ELSE ' Did you mean: ' + near + '?' END
+    WHEN found = [] THEN 'No {noun} is called ' + typed + '.' +
+      CASE near WHEN '' THEN '' ELSE ' Did you mean: ' + near + '?' END
   END AS {name}_problem
 """
 

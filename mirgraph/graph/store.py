@@ -298,7 +298,8 @@ class Graph(Client):
             ),
             *(
                 f"CREATE FULLTEXT INDEX mirgraph_{kind.label}_words IF NOT EXISTS FOR (n:{kind.label}) "
-                f"ON EACH [n.{', n.'.join(kind.searched)}] OPTIONS {{indexConfig: {{`fulltext.analyzer`: 'whitespace'}}}}"
+                f"ON EACH [n.{', n.'.join(kind.searched)}] "
+                "OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}"
                 for kind in kinds
                 if kind.searched
             ),

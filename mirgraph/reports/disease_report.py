@@ -78,7 +78,8 @@ def track_record(test: Hindsight) -> list[str]:
     for row in (row for row in overall if row["diseases"] > 1):
         found, by_papers = (row[name] / row["diseases"] for name in ("found", "found_by_papers"))
         sentences.append(
-            f"Over the {row['diseases']:,} diseases that could be tested, it was {found:.1f} a list, against {by_papers:.1f}."
+            f"Over the {row['diseases']:,} diseases that could be tested, the average was {found:.1f}, "
+            f"against {by_papers:.1f}."
         )
     return sentences
 

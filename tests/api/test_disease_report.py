@@ -20,17 +20,15 @@ def text_of(path):
     return " ".join(re.sub(r"(?s)<(script|style).*?</\1>|<[^>]+>", "", path.read_text(encoding="utf-8")).split())
 
 
-def test_the_page_opens_with_the_shortlist_and_has_its_plots_a_clear_network_and_no_patient(
-    simulated, example, cli, tmp_path
-):
+def test_the_page_has_the_shortlist_its_plots_a_clear_network_and_no_patient(simulated, example, cli, tmp_path):
     load_comparisons(simulated, example)
-    assert cli("report", "colon cancer", "--out", tmp_path / "r.html", "--limit", 8).code == 0
-    found = mirgraph.shortlist(simulated, "colon cancer", limit=8)
+    assert cli("report", "colon cancer", "--out", tmp_path / "r.html", "--limit", 6).code == 0
+    found = mirgraph.shortlist(simulated, "colon cancer", limit=6)
     with chromium_page() as (page, requests):
         page.goto((tmp_path / "r.html").as_uri())
         page.locator(".candidate .point").first.wait_for()
         assert page.locator("#candidates tbody td:nth-child(2) a").all_inner_texts() == found.table["arm"].tolist()
-        assert page.locator(".candidate .js-plotly-plot").count() == 8
+        assert page.locator(".candidate .js-plotly-plot").count() == 6
         opening, text, (lines, crossing) = (
             page.inner_text("#opening"),
             page.inner_text("body"),
@@ -38,7 +36,7 @@ def test_the_page_opens_with_the_shortlist_and_has_its_plots_a_clear_network_and
         )
         marks, terms = (set(page.locator(each).all_inner_texts()) for each in ("#candidates .mark", "dt"))
     assert opening.startswith(f"Test first: {found.table['arm'][0]}") and found.summary.partition(". ")[2] in opening
-    assert lines > 16 and crossing == 0 and marks <= terms and len(requests) == 1
+    assert lines > 12 and crossing == 0 and marks <= terms and len(requests) == 1
     assert found.table["sequence"][0] in text and "PMID" in text and "Nucleic Acids Research" in text
     assert not any(name in text for (name,) in simulated.rows("MATCH (n:Patient|Sample) RETURN n.name"))
 

@@ -14,7 +14,7 @@ from mirgraph.api.expression.training import train_expression
 from mirgraph.errors import InputError
 from mirgraph.etl.simulation.world import entrez, gene, mature, mirna
 from mirgraph.reports.expression import write_expression_report
-from mirgraph.reports.palette import UP
+from mirgraph.reports.palette import DOWN, UP
 from tests.support import chromium_page, count
 
 SAVED = Path(__file__).parent / "saved/simulated_v1.mirbiom"
@@ -178,14 +178,17 @@ def test_in_the_report_a_bubble_opens_its_pathways_and_a_pathway_its_coloured_ma
         first, levels = colours(), frame.set_index("gene")[name]
         assert len(first) > 3 and page.locator("#map .target").count() and page.locator("#map polyline").count()
         for symbol, fill in first.items():
-            red, _, blue = map(int, fill[4:-1].split(","))
-            assert np.sign(red - blue) == np.sign(levels[symbol] - levels.median()), symbol
+            assert (UP if levels[symbol] > levels.median() else DOWN) in fill, symbol
         page.select_option("#sample", "z")
         assert colours() != first
         page.select_option("#sample", index=0)
 
-        page.fill("#search", mature(11).upper())
-        assert page.locator("#profile tbody tr").count() == 1
+        page.locator("#profile tbody tr").last.scroll_into_view_if_needed()
+        page.fill("#search", "mir")
+        assert page.evaluate("document.getElementById('profile').parentElement.scrollTop") == 0
+        for typed in ("MIR20004C", "microRNA 20004c", "MIMAT9000022", "hsa_miR_20004c_5p"):
+            page.fill("#search", typed)
+            assert page.locator("#profile tbody button").all_inner_texts() == [mature(11)], typed
         with page.expect_download() as download:
             page.click("#download")
         saved = pd.read_csv(download.value.path(), sep="\t")

@@ -47,7 +47,7 @@ def test_the_page_has_what_the_lookups_give_for_one_mirna_and_a_row_for_each_of_
         == mirgraph.mirna_diseases(simulated, "miR-20002a").table["disease"].tolist()
     )
     assert column("Known for a broader", "Disease") == mirgraph.top(simulated, "miR-20002a")["disease"].tolist()
-    assert set(column("Evidence", "Gene")) == set(mirgraph.mirna_targets(simulated, "miR-20002a").table["gene"])
+    assert set(column("Evidence", "Gene")) == set(mirgraph.mirna_targets(simulated, "hsa-mir-20002a").table["gene"])
     page = (tmp_path / "one.html").read_text(encoding="utf-8")
     assert "It is highest in gut" in page and "hsa-mir-20002b, hsa-mir-20002c" in page
 

@@ -21,10 +21,8 @@ EXAMPLES = examples(simulated=True)
 
 def typed(graph, kind, texts):
     """What Browser makes of each: a name, or the sentence that says why it has none."""
-    lookup = lookup_cypher(kind, kind)
-    rows = graph.rows(
-        f"UNWIND $texts AS typed_{kind} {lookup} RETURN coalesce(the_{kind}, {kind}_problem)", texts=texts
-    )
+    answer = f"RETURN coalesce(the_{kind}, {kind}_problem)"
+    rows = graph.rows(f"UNWIND $texts AS typed_{kind} {lookup_cypher(kind, kind)} {answer}", texts=texts)
     return dict(zip(texts, (row[0] for row in rows), strict=True))
 
 
@@ -33,39 +31,35 @@ def guide(graph, name, **values):
 
 
 @pytest.fixture
-def scored(simulated, example):
+def measured(simulated, example):
     load_comparisons(simulated, example)
-    for method in ("ensemble", "fmsm"):
-        mirgraph.score(simulated, method, top=20)
     return simulated
 
 
-def test_every_query_of_the_guide_answers_with_no_warning_empty_column_or_long_number(scored):
-    mirgraph.score(scored, "dann", cohort="simulated", outcome="cancer", diseases="colon cancer")
-    address = scored.address
-    with scored.driver.session(database=address.database, notifications_min_severity="WARNING") as session:
+def test_every_query_of_the_guide_answers_with_no_warning_empty_column_or_long_number(measured):
+    for method in ("ensemble", "fmsm"):
+        mirgraph.score(measured, method, top=20)
+    mirgraph.score(measured, "dann", cohort="simulated", outcome="cancer", diseases="colon cancer")
+    address = measured.address
+    with measured.driver.session(database=address.database, notifications_min_severity="WARNING") as session:
         for name, query in named_queries().items():
             result = session.run(query.for_browser(EXAMPLES))
             rows = [list(record) for record in result]
             assert not [each for each in result.consume().gql_status_objects if each.is_notification], name
             assert all(any(cell is not None for cell in column) for column in zip(*rows, strict=True)), name
             assert all(round(cell, 2) == cell for row in rows for cell in row if isinstance(cell, float)), name
-            given = {
-                key: query.guide_limit if key == "limit" and query.guide_limit else EXAMPLES[key]
-                for key in query.parameters
-            }
-            assert name == "shortlist-evidence" or len(mirgraph.query(scored, name, given)) == len(rows), name
+            assert query.empty not in rows[0], name
 
     page = (Path(mirgraph.__file__).parents[1] / "docs/schema.md").read_text()
     for pitfall in pitfalls():
-        assert scored.rows(right_cypher(pitfall, simulated=True)) and right_cypher(pitfall, simulated=False) in page
+        assert measured.rows(right_cypher(pitfall, simulated=True)) and right_cypher(pitfall, simulated=False) in page
 
 
 def test_where_there_is_no_row_the_guide_says_why(simulated):
     assert "Run `mirgraph score`" in guide(simulated, "best-candidates")["mirna"].item()
-    assert (
-        "Did you mean: Colonic Neoplasms" in guide(simulated, "best-candidates", disease='colon "cancr')["mirna"].item()
-    )
+    mistyped = guide(simulated, "best-candidates", disease='colon "cancr')
+    assert "Did you mean: Colonic Neoplasms" in mistyped["mirna"].item()
+    assert set(mirgraph.query(simulated, "mirna-targets", {"mirna": "miR-20002a*"})["arm"]) == {"hsa-miR-20002a-3p"}
     assert set(guide(simulated, "mirna-targets", mirna="MIR20002A 3p")["arm"]) == {"hsa-miR-20002a-3p"}
 
 
@@ -83,15 +77,12 @@ def test_browser_reads_real_names_as_the_resolver_does(real):
     for kind, more in (("disease", ["Sjögren\u2019s syndrome", "NSCLC", "d006333"]), ("mirna", ["MIR29B1", "miR-21*"])):
         written = real.rows(f"MATCH (e:Evidence) RETURN DISTINCT e.{kind}_as_written AS name ORDER BY name")
         texts = [name for (name,) in written[::4] if "[" not in name] + more
-        expected = {
-            text: getattr(getattr(resolver, kind)(text), "name" if kind == "disease" else kind) for text in texts
-        }
-        expected = {text: name for text, name in expected.items() if name}
+        names = [resolver.disease(text).name if kind == "disease" else resolver.mirna(text).mirna for text in texts]
+        expected = {text: name for text, name in zip(texts, names, strict=True) if name}
         assert typed(real, kind, list(expected)) == expected and len(expected) > 150
     answers = typed(real, "disease", ["AD", "hart failure"]) | typed(real, "mirna", ["miR-200", "microRNA 223-3p"])
-    assert (
-        "Alzheimer Disease | Dermatitis, Atopic" in answers["AD"] and "mean: Heart Failure" in answers["hart failure"]
-    )
+    assert "Alzheimer Disease | Dermatitis, Atopic" in answers["AD"]
+    assert "mean: Heart Failure" in answers["hart failure"]
     assert "hsa-mir-200a | hsa-mir-200b" in answers["miR-200"] and answers["microRNA 223-3p"] == "hsa-mir-223"
     assert list(typed(real, "gene", ["p53", "c9orf72"]).values()) == ["TP53", "C9orf72"]
 
@@ -100,16 +91,14 @@ def test_browser_reads_real_names_as_the_resolver_does(real):
 def test_the_evidence_slide_gives_the_links_of_the_report(real, mirna):
     shown = guide(real, "candidate-evidence", disease="Alzheimer's disease", mirna=mirna)
     paths = mirgraph.evidence_paths(real, "Alzheimer Disease", mirna, limit=2)
-    assert len(paths) > 1 and set(zip(shown["kind"], shown["via"], strict=True)) == set(
-        zip(paths["kind"], paths["via"], strict=True)
-    )
+    assert len(paths) > 1 and shown[["kind", "via"]].to_numpy().tolist() == paths[["kind", "via"]].to_numpy().tolist()
 
 
-def test_browser_opens_on_the_shortlist_keeps_typed_names_and_sends_nothing_out(scored, cli, tmp_path):
+def test_browser_opens_on_the_shortlist_keeps_typed_names_and_sends_nothing_out(measured, cli, tmp_path):
     url = cli("db", "browser", "Colon Cancer", "--no-open").out.strip()
     assert cli("db", "browser", "colonic neoplasms", "--no-open").code == 0
-    assert mirgraph.runs(scored)["method"].tolist().count("shortlist") == 1
-    first = mirgraph.shortlist(scored, "colon cancer").table["mirna"].head(8)
+    assert mirgraph.runs(measured)["method"].tolist().count("shortlist") == 1
+    first = mirgraph.shortlist(measured, "colon cancer").table["mirna"].head(8)
     with chromium_page() as (page, _):
         left, sockets = [], []
 
@@ -123,15 +112,13 @@ def test_browser_opens_on_the_shortlist_keeps_typed_names_and_sends_nothing_out(
         page.on("websocket", lambda socket: sockets.append(urlsplit(socket.url).hostname))
         page.set_default_timeout(60_000)
         page.goto(url.replace("http://localhost", "http://127.0.0.1"))
-        page.get_by_test_id("password").fill(scored.server.password)
+        page.get_by_test_id("password").fill(measured.server.password)
         page.get_by_test_id("connect").click()
         page.locator("g.relationship", has_text="rank 8").wait_for()
         page.screenshot(path=tmp_path / "browser.png")
 
         assert set(first) < {re.sub(r"\s", "", text) for text in page.locator("g.node").all_text_contents()}
-        colours = page.eval_on_selector_all(
-            "g.relationship path.b-outline", "all => all.map(p => p.getAttribute('fill'))"
-        )
+        colours = [line.get_attribute("fill") for line in page.locator("g.relationship path.b-outline").all()]
         assert colours.count(palette.PREDICTED) == 8 and {palette.KNOWN, palette.MEASURED} < set(colours)
 
         page.locator("input[data-box=disease]").fill('hart "failure')
@@ -141,12 +128,12 @@ def test_browser_opens_on_the_shortlist_keeps_typed_names_and_sends_nothing_out(
         page.get_by_test_id("guideNextSlide").click()
         page.locator("input[data-box=mirna]").fill("MIR20007A")
         page.get_by_test_id("guideNextSlide").click()
-        assert page.locator(".mirgraph input").evaluate_all("all => all.map(box => box.value)") == [
+        assert [box.input_value() for box in page.locator(".mirgraph input").all()] == [
             "asthma",
             "MIR20007A",
         ]
         page.locator("input[data-box=mirna]").press("Enter")
-        via = guide(scored, "candidate-evidence", disease="asthma", mirna="hsa-mir-20007a")["via"].iloc[-1]
+        via = guide(measured, "candidate-evidence", disease="asthma", mirna="hsa-mir-20007a")["via"].iloc[-1]
         page.get_by_test_id("frame").first.get_by_text(via).first.wait_for()
     assert left == [] and set(sockets) == {"localhost"}
 

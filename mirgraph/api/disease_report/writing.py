@@ -87,9 +87,8 @@ def _with_fame(table: pd.DataFrame, record: Record, known: pd.Series) -> pd.Data
 
 
 def _enrichment(graph: Graph, mirnas: pd.Series, pool: set[str], loaded: set[str]) -> pd.DataFrame | None:
-    sets = [
-        name for name in SETS if SOURCES["mirna"][name] in loaded and (name != "pathways" or "mirtarbase" in loaded)
-    ]
+    usable = loaded if "mirtarbase" in loaded else loaded - {"pathways"}
+    sets = [name for name in SETS if SOURCES["mirna"][name] in usable]
     try:
         return enrich(graph, mirnas, sets=sets, background=sorted(pool)).table if sets and len(mirnas) else None
     except InputError as error:

@@ -97,7 +97,7 @@ def _measured(graph: Graph, mirnas: list[str]) -> pd.Series:
 def candidate_diseases(
     names: Names, mirnas: list[str], method: str | None = None, context: str | None = None
 ) -> pd.DataFrame:
-    """Every pair of these `MiRNA`s that has a score and is not known, in no order. Use it in a function that `reads`."""
+    """Every pair of these `MiRNA`s that has a score and is not known. Use it in a function that `reads`."""
     graph, runs = names.graph, _runs(names.graph, method, context)
     if changed := runs[0].provenance.changed(names.catalog):
         log.warning("These predictions are stale: %s changed since. Run `mirgraph score` again.", ", ".join(changed))
