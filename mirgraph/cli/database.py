@@ -76,6 +76,8 @@ def browser(
     """Open Neo4j Browser, and say how to log in."""
     import webbrowser
 
+    from mirgraph.graph.guide import plan_ahead
+
     with mirgraph.connect() as graph:
         graph.settle()
         if disease is not None:
@@ -96,6 +98,9 @@ def browser(
         note(f"User: neo4j. Password: {shown}")
     if open and sys.stdout.isatty():
         webbrowser.open(url)
+        if server is not None:
+            with graph:
+                plan_ahead(graph, server.simulated_marker.exists(), disease)
 
 
 @db.command()

@@ -4,17 +4,26 @@ import json
 import re
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mirgraph.graph.kinds import edge_kinds, node_kinds
 from mirgraph.graph.queries import PARAMETER, Query, examples, named_queries, pitfalls, slides
 from mirgraph.graph.schema import ASSOCIATED_WITH, CHANGED_IN, PREDICTED_ASSOC
 
+if TYPE_CHECKING:
+    from mirgraph.graph.client import Client
+
 GUIDE = "mirgraph.html"
+LONG_QUERY = 10
+"""In lines."""
 LIGHT = 450
 """A colour whose three parts sum to more takes black text."""
-CAPTIONS = {ASSOCIATED_WITH: "known", CHANGED_IN: "measured", PREDICTED_ASSOC: "rank {rank}"}
-MEANINGS = {ASSOCIATED_WITH: "known from papers", CHANGED_IN: "measured in samples", PREDICTED_ASSOC: "a candidate"}
+CAPTIONS = {ASSOCIATED_WITH: "known", CHANGED_IN: " ", PREDICTED_ASSOC: "rank {rank}"}
+MEANINGS = {
+    ASSOCIATED_WITH: "known from papers",
+    CHANGED_IN: "changed in the largest study",
+    PREDICTED_ASSOC: "a candidate",
+}
 BOXES = {
     "disease": "Disease",
     "mirna": "miRNA",
@@ -131,6 +140,14 @@ def browser_guide(simulated: bool) -> str:
         _slide("Your own Cypher", f"<pre>{escape(SCHEMA)}</pre><h4>Five common mistakes</h4>{''.join(mistakes)}")
     )
     return f'<title>mirgraph</title><article class="guide"><carousel>\n{"".join(pages)}</carousel></article>\n'
+
+
+def plan_ahead(client: "Client", simulated: bool, disease: str | None) -> None:
+    """Have the server plan the longest queries, which takes it seconds the first time, while the user logs in."""
+    values = examples(simulated) | ({"disease": disease} if disease else {})
+    for query in named_queries().values():
+        if query.cypher.count("\n") > LONG_QUERY:
+            client.rows(f"EXPLAIN {query.for_browser(values)}")
 
 
 def browser_files(simulated: bool) -> dict[str, str]:

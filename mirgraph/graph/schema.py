@@ -35,7 +35,7 @@ MIRNA = NodeKind(
     dict(name=TEXT, mapped=FLAG, bona_fide=FLAG, guide_arm=TEXT),
     public=True,
     indexed=("name",),
-    look=Look("#0072B2", 90),
+    look=Look("#CFD8E6", 90),
     category="Gene",
 )
 _NAMED = dict(accession=TEXT, name=TEXT, sequence=TEXT, former_names=TEXTS, later_names=TEXTS, mirgenedb_names=TEXTS)
@@ -65,7 +65,7 @@ DISEASE = NodeKind(
     dict(id=TEXT, name=TEXT, mapped=FLAG, tree_numbers=TEXTS, synonyms=TEXTS),
     public=True,
     indexed=("id", "name"),
-    look=Look("#D55E00", 95),
+    look=Look("#3A4250", 95),
     category="Disease",
 )
 EVIDENCE = NodeKind(

@@ -16,6 +16,7 @@ from mirgraph.reports import palette
 from mirgraph.reports.tables import cell_text
 
 COLOURS = palette.SERIES
+USUAL_HEIGHT = 450
 
 
 def label(text: object) -> str:
@@ -38,6 +39,8 @@ def _code(text: str) -> Markup:
 
 def _figure(figure: go.Figure, element_id: str | None = None) -> Markup:
     figure.update_layout(template="simple_white", colorway=COLOURS, font={"family": "system-ui, sans-serif"})
+    # A plot that took its height from its container would lose it on paper.
+    figure.layout.height = figure.layout.height or USUAL_HEIGHT
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, div_id=element_id))
 
 

@@ -10,7 +10,7 @@ import mirgraph
 from mirgraph.api.common.names import Names
 from mirgraph.api.demo.example import load_comparisons
 from mirgraph.graph import schema
-from mirgraph.graph.guide import right_cypher
+from mirgraph.graph.guide import plan_ahead, right_cypher
 from mirgraph.graph.names import lookup_cypher
 from mirgraph.graph.queries import examples, named_queries, pitfalls
 from mirgraph.reports import palette
@@ -40,6 +40,7 @@ def test_every_query_of_the_guide_answers_with_no_warning_empty_column_or_long_n
     for method in ("ensemble", "fmsm"):
         mirgraph.score(measured, method, top=20)
     mirgraph.score(measured, "dann", cohort="simulated", outcome="cancer", diseases="colon cancer")
+    plan_ahead(measured, simulated=True, disease=None)
     address = measured.address
     with measured.driver.session(database=address.database, notifications_min_severity="WARNING") as session:
         for name, query in named_queries().items():
