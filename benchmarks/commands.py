@@ -54,7 +54,7 @@ def slowest_query(graph: mirgraph.Graph, size: str) -> float:
     """In the database, as Browser runs them: each for the first time."""
     asked = examples(simulated=size == "demo")
     asked |= {"cohort": "cohort", "patient": mirgraph.read_cohort(graph, "cohort").patients.iloc[0]}
-    return max(seconds(lambda q=query: graph.rows(q.filled_in(asked))) for query in named_queries().values())
+    return max(seconds(lambda q=query: graph.rows(q.for_browser(asked))) for query in named_queries().values())
 
 
 def measure(size: str, way: str, values: dict, only: list[str]) -> Iterator[tuple[str, float, float]]:

@@ -118,7 +118,7 @@ def cases(shelf, folder):
     candidates = replace(mirnas, background=diseases.library.members[known == 0].tolist())
     for name in ("diseases", "pathways"):
         yield f"--disease, {name}", "mirna", candidates.matched(shelf.stored("mirna", name))
-    for name in ("diseases", "pathways", "go-bp"):
+    for name in ("diseases", "pathways", "go-bp", "regulators"):
         yield f"genes, {name}", "gene", genes.matched(shelf.stored("gene", name))
     yield "genes, GMT", "gene", genes.matched(shelf.from_file(kegg, [], as_written=False))
     levels = stomach("gene")

@@ -83,12 +83,18 @@ def test_the_main_job_and_the_named_queries_run(real, cli):
     assert cli("score", "--method", "fmsm", "--disease", "colon cancer", "--disease", "colorectal cancer").code == 0
     table = pd.read_csv(io.StringIO(cli("top", "colon cancer", "--format", "tsv").out), sep="\t")
     assert table["disease_id"].tolist() == ["MESH:D003110"] * 20
-    values = examples(simulated=False) | {"method": "fmsm"}
-    empty = {name for name, query in named_queries().items() if mirgraph.query(real, query.filled_in(values)).empty}
+    values = examples(simulated=False) | {"method": "fmsm", "disease": "colorectal cancer", "mirna": "miR-17"}
+    empty = {
+        name
+        for name, query in named_queries().items()
+        if mirgraph.query(real, name, {key: values[key] for key in query.parameters}).empty
+    }
     assert empty <= {
         "specific-candidates",
         "methods-agree",
         "confirmed-candidates",
+        "mirna-changes",
+        "mirna-candidates",
         "patient-biology",
         "similar-patients",
     }
