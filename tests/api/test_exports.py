@@ -77,7 +77,8 @@ def test_kgx_is_whole_marks_predictions_and_leaves_patients_out(simulated, tmp_p
         and edges[["subject", "object"]].isin(set(nodes["id"])).all(axis=None)
     )
     assert nodes["category"].str.startswith("biolink:").all() and edges["predicate"].str.startswith("biolink:").all()
-    assert edges["mirgraph_type"][edges["knowledge_level"] == "prediction"].tolist() == ["PREDICTED_ASSOC"] * 40
+    predicted = edges["mirgraph_type"][edges["knowledge_level"] == "prediction"].value_counts().to_dict()
+    assert predicted == {"PREDICTED_ASSOC": 40, "PREDICTED_TARGET": count(simulated, "()-[:PREDICTED_TARGET]->()")}
     assert (edges["mirgraph_type"] == "TARGETS").sum() == count(simulated, "()-[:TARGETS]->()")
     known = edges[edges["mirgraph_type"] == "ASSOCIATED_WITH"]
     stored = simulated.rows("MATCH (m)-[r:ASSOCIATED_WITH]->(d) RETURN m.name, d.id, r.pmids ORDER BY m.name, d.id")

@@ -74,7 +74,8 @@ def test_a_mapping_relinks_only_what_uses_its_names_and_reads_no_values(simulate
             patch.delattr(module, "scan_arrays")
         patch.setattr(change.Change, "set_arrays", lambda self, kind, name, arrays: [])
         mirgraph.load(simulated, "mapping", tmp_path / "names.csv")
-    assert {part for part in compared if " of " not in part} == {"mapping", "study:pilot", "catalog"}
+    relinked = {"mapping", "study:pilot", "catalog", "disease names", "mirna names"}
+    assert {part for part in compared if " of " not in part} == relinked
     assert mirgraph.read_study(simulated, "pilot").mirnas.ids.iloc[2] == "hsa-mir-20003a"
     assert mirgraph.rebuild(simulated).changes.empty
     mirgraph.remove(simulated, "mapping")

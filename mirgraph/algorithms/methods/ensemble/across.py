@@ -1,6 +1,7 @@
 """A trained ensemble's scores for a few miRNAs, across all the diseases that it learned from."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from mirgraph.algorithms.methods.ensemble.features import warm_features
 from mirgraph.algorithms.methods.ensemble.snapshot import Record, Snapshot
 from mirgraph.algorithms.methods.ensemble.threads import in_threads
 from mirgraph.algorithms.methods.ensemble.trained import Trained
+from mirgraph.algorithms.stats.boosting import load_xgboost
 
 
 def _scored(trained: Trained, mirnas: Sequence[str]) -> pd.DataFrame:
@@ -44,4 +46,7 @@ def across_diseases(trained: Trained, mirnas: Sequence[str]) -> pd.DataFrame:
     trained.check_features()
     seen = set(trained.mirnas)
     groups = [[name for name in mirnas if (name in seen) == side] for side in (True, False)]
-    return pd.concat([_scored(trained, group) for group in groups if group], ignore_index=True)
+    with ThreadPoolExecutor(1) as meanwhile:
+        # Importing XGBoost takes as long as all the features. A failure shows when the trees need it.
+        meanwhile.submit(load_xgboost)
+        return pd.concat([_scored(trained, group) for group in groups if group], ignore_index=True)
