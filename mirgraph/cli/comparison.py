@@ -83,10 +83,10 @@ def compare(
     on_screen = format is Format.table and out is None
     for line in (f"{found.name}: {found.method}.", *found.notes, found.summary):
         note(line)
-    show(_for_screen(found.table) if on_screen else found.table, format, out)
     if report:
         note(f"Wrote {found.report(report)}.")
-    elif on_screen:
+    show(_for_screen(found.table) if on_screen else found.table, format, out)
+    if on_screen and not report:
         note("`--out FILE` saves every row, and `--report FILE.html` the plots.")
     next_step = f'Stored. Next: `mirgraph shortlist "{found.disease}" --material {found.material}`.'
     note(next_step if found.stored else "Nothing was written to the graph.")

@@ -88,7 +88,9 @@ def heatmap(levels: pd.DataFrame, samples: pd.DataFrame, table: pd.DataFrame) ->
     colours = dict(colorscale=[DOWN, "white", UP], cmin=-SATURATED, cmax=SATURATED, colorbar_title="SD")
     figure.update_xaxes(type="category", showticklabels=len(samples) <= NAMED_SAMPLES, ticks="", tickfont_size=9)
     figure.update_yaxes(type="category", dtick=1, ticks="", tickfont_size=10)
-    return figure.update_layout(coloraxis=colours, height=130 + 15 * len(features), margin={"t": 30, "b": 40})
+    return figure.update_layout(
+        coloraxis=colours, plot_bgcolor=FAINT, height=130 + 15 * len(features), margin={"t": 30, "b": 40}
+    )
 
 
 def write_comparison(found: "Comparison", path: str | Path, fdr: float) -> Path:
