@@ -1,11 +1,10 @@
 """`compare` beside limma-voom and PyDESeq2 on TCGA's breast cancer, and the shortlist as comparisons pile up.
 
-`python -m benchmarks.comparison`. It needs R with limma and edgeR, and the extra `benchmark`. `--large` goes on to ten
-times the sizes: 40,000 samples and 2,000 comparisons.
+`python -m benchmarks.comparison`. It needs R with limma and edgeR. PyDESeq2 needs pandas 2, and so another Python.
 """
 
+import argparse
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -38,13 +37,22 @@ run <- function() {
 write.csv(run(), "limma.csv")
 cat(min(replicate(5, system.time(run())["elapsed"])))
 """
+DESEQ = """
+import timeit, pandas as pd
+from pydeseq2.dds import DeseqDataSet
+from pydeseq2.ds import DeseqStats
+counts, about, kept = (pd.read_csv(f"{name}.csv", index_col=0) for name in ("counts", "about", "limma"))
+about = about.astype(str)
+def run():
+    data = DeseqDataSet(counts=counts[kept.index], metadata=about, design="~machine + case", quiet=True)
+    data.deseq2()
+    DeseqStats(data, contrast=["case", "True", "False"], quiet=True).summary()
+print(min(timeit.repeat(run, number=1, repeat=2)))
+"""
 DISEASE = "Carcinoma, Hepatocellular"
 
 
-def beside_peers(folder):
-    from pydeseq2.dds import DeseqDataSet
-    from pydeseq2.ds import DeseqStats
-
+def beside_peers(folder, other_python):
     tcga = reference() / "data/studies/tcga-mirna"
     counts = pd.read_csv(tcga / "BRCA.mirna_counts.tsv.gz", sep="\t", index_col=0).T
     about = pd.read_csv(tcga / "samples.tsv.gz", sep="\t", index_col=0, dtype=str).reindex(counts.index)
@@ -56,18 +64,16 @@ def beside_peers(folder):
     groups = Groups(about["case"], about.index.to_series(), about[["machine"]])
     table = differences(assay, groups).table
 
-    def deseq():
-        data = DeseqDataSet(counts=counts[table.index], metadata=about, design="~machine + sample_type", quiet=True)
-        data.deseq2()
-        DeseqStats(data, contrast=["sample_type", "01", "11"], quiet=True).summary()
-
     own = min(seconds(lambda: differences(assay, groups)) for _ in range(REPEATS))
     limma = float(subprocess.check_output(["Rscript", "-e", LIMMA], cwd=folder))
     gap = np.abs(pd.read_csv(folder / "limma.csv")["t"].to_numpy() - table["t"].to_numpy()).max()
     print(
         f"BRCA, {len(table)} miRNAs x {len(counts):,} samples: {own:.3f} s; t differs from limma's by up to {gap:.1g}"
     )
-    for name, took in (("limma-voom", limma), ("PyDESeq2", min(seconds(deseq) for _ in range(2)))):
+    peers = {"limma-voom": limma}
+    if other_python:
+        peers["PyDESeq2"] = float(subprocess.check_output([other_python, "-c", DESEQ], cwd=folder).split()[-1])
+    for name, took in peers.items():
         print(f"  {name}: {took:.2f} s, {took / own:.1f} times as long")
 
 
@@ -104,10 +110,14 @@ def commands(graph, folder, times):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pydeseq2", metavar="PYTHON", help="a Python that has PyDESeq2")
+    parser.add_argument("--times", nargs="*", type=int, default=[1], help="multiples of 4,000 samples, 200 comparisons")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        beside_peers(Path(folder))
+        beside_peers(Path(folder), options.pydeseq2)
         with scratch_graph("comparisons") as graph:
-            commands(graph, Path(folder), (1, 10) if "--large" in sys.argv else (1,))
+            commands(graph, Path(folder), options.times)
 
 
 if __name__ == "__main__":

@@ -61,13 +61,18 @@ def ranked_by(table, key):
 
 
 def new_candidates(graph, changes):
-    shares, picks = {}, []
-    for name, rows in pd.read_csv(reference() / "benchmarks/replication.tsv", sep="\t").groupby("study", sort=False):
+    shares, picks, judges = {}, [], pd.read_csv(reference() / "benchmarks/replication.tsv", sep="\t")
+    asked = dict(diseases=judges["disease_id"].unique().tolist(), top=None, dry_run=True)
+    from_papers = {method: mirgraph.score(graph, method, **asked).predictions for method in ("degree", "ensemble")}
+    for name, rows in judges.groupby("study", sort=False):
         truth = rows[rows["known"] == 0].set_index("mirna")["change"]
         table = mirgraph.shortlist(graph, rows["disease_id"].iloc[0], limit=None).table.set_index("mirna")
         hits = first_hits(table["direction"].map(SIGNS), truth)
         picks.append(pd.DataFrame({"method": "shortlist", "chance": table["chance"][hits.index], "replicated": hits}))
         shares[name] = {"random": (truth != 0).mean(), "shortlist": hits.mean()}
+        for method, predictions in from_papers.items():
+            ranked = predictions["mirna"][predictions["disease_id"] == rows["disease_id"].iloc[0]]
+            shares[name][method] = first_hits(pd.Series(np.nan, ranked), truth).mean()
         if name in STUDIES:
             one = changes[changes["comparison"] == tcga_name(STUDIES[name].cancer)].set_index("mirna")
             for label, key in (("TCGA by p", -one["p"]), ("TCGA by fold change", one["log2_fold_change"].abs())):

@@ -58,6 +58,12 @@ def action(request, simulated, tmp_path):
         marks += "COUNT { ()-[a:ASSOCIATED_WITH]->() WHERE 'lab' IN a.sources }"
         marks, states = f"RETURN {marks}, COUNT {{ (:DataSet {{name: 'lab'}}) }}", [[0, 0, 0], [180, 180, 1]]
         undo = lambda: mirgraph.remove(simulated, "lab")  # noqa: E731
+    elif request.param == "compare":
+        words = ["compare", "--study", "simulated", "--by", "stage", "--case", "4", "--control", "1"]
+        words, states = [*words, "--disease", "asthma", "--material", "tissue"], [[0, 0, 0], [90, 1, 1]]
+        marks = "RETURN COUNT { ()-[:CHANGED_IN]->() }, COUNT { ()-[:ABOUT]->() }, "
+        marks += "COUNT { (:DataSet {source: 'comparison'}) }"
+        undo = lambda: mirgraph.remove(simulated, "comparison")  # noqa: E731
     else:
         words, states = ["score", "--method", "degree", "--top", "50"], [[100, 1], [1000, 1]]
         marks = "MATCH ()-[p:PREDICTED_ASSOC]->(), (:Run {id: p.run_id}) RETURN count(p), count(DISTINCT p.run_id)"
@@ -74,7 +80,7 @@ def action(request, simulated, tmp_path):
     return words, is_new
 
 
-@pytest.mark.parametrize("action", ["load", "score"], indirect=True)
+@pytest.mark.parametrize("action", ["load", "score", "compare"], indirect=True)
 def test_killing_the_client_leaves_the_old_graph_or_the_new(action, simulated):
     words, is_new = action
     outcomes, announced = [], []
