@@ -35,7 +35,7 @@ MIRNA = NodeKind(
     dict(name=TEXT, mapped=FLAG, bona_fide=FLAG, guide_arm=TEXT),
     public=True,
     indexed=("name",),
-    look=Look("#0072B2", 80),
+    look=Look("#CFD8E6", 90),
     category="Gene",
 )
 _NAMED = dict(accession=TEXT, name=TEXT, sequence=TEXT, former_names=TEXTS, later_names=TEXTS, mirgenedb_names=TEXTS)
@@ -65,7 +65,7 @@ DISEASE = NodeKind(
     dict(id=TEXT, name=TEXT, mapped=FLAG, tree_numbers=TEXTS, synonyms=TEXTS),
     public=True,
     indexed=("id", "name"),
-    look=Look("#D55E00", 95),
+    look=Look("#3A4250", 95),
     category="Disease",
 )
 EVIDENCE = NodeKind(
@@ -183,7 +183,7 @@ COMPARISON = NodeKind(
         samples=INTS,
         weights=REALS,
     ),
-    look=Look("#44AA99", 65),
+    look=Look("#44AA99", 80),
 )
 RUN = NodeKind(
     "Run",
@@ -227,8 +227,16 @@ DATASET = NodeKind(
     title="id",
     look=Look("#555555"),
 )
+NAME = NodeKind(
+    "MirgraphName",
+    "key",
+    dict(kind=TEXT, name=TEXT, arm=TEXT, keys=TEXTS),
+    public=True,
+    searched=("kind", "keys"),
+)
 STORED = NodeKind("MirgraphData", "key", dict(bytes=pa.binary()), immutable=True, large=True)
 
+_PREDICTED = "#E69F00"
 HAS_HAIRPIN = EdgeKind(MIRNA, "HAS_HAIRPIN", HAIRPIN, predicate="has_gene_product", source="mirbase")
 HAS_MATURE = EdgeKind(MIRNA, "HAS_MATURE", MATURE, predicate="has_gene_product", source="mirbase")
 YIELDS = EdgeKind(HAIRPIN, "YIELDS", MATURE, predicate="derives_into", source="mirbase")
@@ -236,7 +244,7 @@ IN_FAMILY = EdgeKind(MIRNA, "IN_FAMILY", FAMILY, predicate="member_of", source="
 DISEASE_IS_A = EdgeKind(DISEASE, "IS_A", DISEASE, by_start=True, predicate="subclass_of", source="mesh")
 _PAIR = dict(sources=TEXTS, datasets=TEXTS, pmids=INTS, causal=FLAG)
 _OF_CONDITION = "gene_associated_with_condition"
-ASSOCIATED_WITH = EdgeKind(MIRNA, "ASSOCIATED_WITH", DISEASE, _PAIR, colour="#0072B2", predicate=_OF_CONDITION)
+ASSOCIATED_WITH = EdgeKind(MIRNA, "ASSOCIATED_WITH", DISEASE, _PAIR, colour="#332288", predicate=_OF_CONDITION)
 CONFIRMED_FOR = EdgeKind(MIRNA, "CONFIRMED_FOR", DISEASE, _PAIR, colour="#009E73", predicate=_OF_CONDITION)
 HAS_EVIDENCE = EdgeKind(MIRNA, "HAS_EVIDENCE", EVIDENCE)
 FAMILY_HAS_EVIDENCE = EdgeKind(FAMILY, "HAS_EVIDENCE", EVIDENCE)
@@ -258,6 +266,14 @@ TARGETS = EdgeKind(
 )
 DOES_NOT_TARGET = EdgeKind(
     MATURE, "DOES_NOT_TARGET", GENE, dict(sources=TEXTS, pmids=INTS), predicate="regulates", negated=True
+)
+PREDICTED_TARGET = EdgeKind(
+    MATURE,
+    "PREDICTED_TARGET",
+    GENE,
+    dict(score=REAL, sources=TEXTS, seed=TEXT, isomir=FLAG),
+    colour=_PREDICTED,
+    predicate="regulates",
 )
 IMPLICATED_IN = EdgeKind(
     GENE,
@@ -291,7 +307,6 @@ ABOUT = EdgeKind(COMPARISON, "ABOUT", DISEASE, by_start=True)
 OF_STUDY = {owner: EdgeKind(COMPARISON, "OF_STUDY", owner, by_start=True) for owner in (STUDY, COHORT)}
 
 _RESULT = dict(run_id=TEXT, method=TEXT, context=TEXT)
-_PREDICTED = "#E69F00"
 PREDICTED_ASSOC = EdgeKind(
     MIRNA,
     "PREDICTED_ASSOC",

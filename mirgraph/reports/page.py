@@ -1,5 +1,6 @@
 """Self-contained HTML pages. A template extends `base.html`, which forbids every request and upload."""
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
 from mirgraph.files import check_page_path, replacing
+from mirgraph.reports import palette
 from mirgraph.reports.tables import cell_text
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#555555", "#F0E442"]
+COLOURS = palette.SERIES
+USUAL_HEIGHT = 450
 
 
 def label(text: object) -> str:
@@ -22,8 +24,23 @@ def label(text: object) -> str:
     return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows, with None for what is missing."""
+    return [
+        {name: None if pd.api.types.is_scalar(cell) and pd.isna(cell) else cell for name, cell in row.items()}
+        for row in frame.to_dict("records")
+    ]
+
+
+def _code(text: str) -> Markup:
+    """A sentence in which commands stand between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def _figure(figure: go.Figure, element_id: str | None = None) -> Markup:
     figure.update_layout(template="simple_white", colorway=COLOURS, font={"family": "system-ui, sans-serif"})
+    # A plot that took its height from its container would lose it on paper.
+    figure.layout.height = figure.layout.height or USUAL_HEIGHT
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, div_id=element_id))
 
 
@@ -39,14 +56,14 @@ def _table(frame: pd.DataFrame) -> Markup:
 
 
 def write_page(template: str, path: str | Path, *, title: str, private: bool = False, **values: Any) -> Path:
-    """Render a template to `path`. Templates have the filters `figure` and `table`."""
+    """Render a template to `path`. Templates have the filters `figure`, `table`, `records` and `code`."""
     path = check_page_path(path)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("mirgraph.reports"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters.update(figure=_figure, table=_table)
+    environment.filters.update(figure=_figure, table=_table, records=records, code=_code)
     html = environment.get_template(template).render(
-        title=title, version=version("mirgraph"), plotly=Markup(get_plotlyjs()), **values
+        title=title, version=version("mirgraph"), plotly=Markup(get_plotlyjs()), palette=palette, **values
     )
     with replacing(path, private=private) as draft:
         draft.write_text(html, encoding="utf-8")

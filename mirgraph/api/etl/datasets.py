@@ -13,6 +13,7 @@ from mirgraph.api.etl.following import with_comparisons
 from mirgraph.api.etl.report import COUNTS, Account, Report, listing, report_path, summaries
 from mirgraph.etl.build import Part, affected_parts
 from mirgraph.etl.library import Library
+from mirgraph.etl.names.index import index_parts
 from mirgraph.etl.names.resolver import mapping_key
 from mirgraph.etl.registry import SOURCES, get_source
 from mirgraph.etl.remapping import LOOKED_UP, is_affected, lookups_owner, name_digests, remapped
@@ -27,6 +28,7 @@ from mirgraph.graph.schema import (
     DATASET,
     DISEASE,
     DISEASE_IS_A,
+    NAME,
     PREDICTED_ASSOC,
     STORED,
     NodeKind,
@@ -123,6 +125,8 @@ def _plan(
         del built
         # Arrow keeps what it frees, and each layer's leftovers would add up.
         pa.default_memory_pool().release_unused()
+    if graph:
+        plan.parts |= index_parts(library.resolver, {each.source for each in changed})
     return plan
 
 
@@ -189,7 +193,7 @@ def _free(plan: Plan) -> None:
 
 def _report(graph: Graph, plan: Plan, change: Change) -> Report:
     report, summary = plan.report(), change.summary()
-    report.changes = summary[~summary["kind"].isin([STORED.label, DATASET.label])]
+    report.changes = summary[~summary["kind"].isin([STORED.label, DATASET.label, NAME.label])]
     for each in plan.removed:
         report_path(graph.home, each.id).unlink(missing_ok=True)
     for key, account in plan.accounts.items():
