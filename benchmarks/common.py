@@ -70,7 +70,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def _measured(home: Path, arguments: list[str], settings: dict[str, object]) -> tuple[float, float, str]:
+    """`settings` are mirgraph's, by their short names. Any other variables are under "environment"."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("MIRGRAPH_NEO4J")}
+    environment |= {k: str(v) for k, v in settings.pop("environment", {}).items()}
     environment |= {f"MIRGRAPH_{k}": str(v) for k, v in {"HOME": home, "OFFLINE": 1, **settings}.items()}
     words = [sys.executable, "-S", "-c", MEASURE, sys.executable, *arguments]
     done = subprocess.run(words, env=environment, capture_output=True, text=True)

@@ -1,6 +1,7 @@
 """Genomic clusters: hairpins so close together that they are usually transcribed as one.
 
-Votes and paths ask whether two miRNAs are `clustered`. Enrichment needs sets that do not overlap, and takes `runs`.
+Votes and paths ask whether two miRNAs are `clustered`. Enrichment needs sets that do not overlap, and takes `runs` of
+them along a strand.
 """
 
 import numpy as np
@@ -22,13 +23,12 @@ def distances(mirnas: pd.Index, loci: pd.DataFrame) -> np.ndarray:
 
 
 def clustered(bases: np.ndarray) -> np.ndarray:
-    """Flags for the `distances` that lie within a cluster, on either strand."""
+    """Flags for the distances between hairpins' starts that lie within a cluster."""
     return bases < CLUSTER_BASES
 
 
 def runs(loci: pd.DataFrame) -> pd.DataFrame:
-    """The loci in order along each strand, with the number of their `run`, which ends at a gap wider than a cluster."""
+    """The loci in order along each strand, with the number of their `run`: each is `clustered` with the one before."""
     loci = loci.dropna().sort_values(["chromosome", "strand", "start", "mirna"], ignore_index=True)
-    strands = [loci["chromosome"], loci["strand"]]
-    reach = loci["end"].astype(float).groupby(strands).cummax().groupby(strands).shift()
-    return loci.assign(run=(~(loci["start"] - reach <= CLUSTER_BASES)).cumsum())
+    gaps = loci["start"].astype(float).groupby([loci["chromosome"], loci["strand"]]).diff()
+    return loci.assign(run=np.cumsum(~clustered(gaps.to_numpy())))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 from scipy import sparse
 
-from mirgraph.algorithms.stats.incidence import incidence, labels
+from mirgraph.algorithms.stats.incidence import incidence
 
 
 def semantic_values(terms: Iterable[str], parents: pd.DataFrame, decay: float = 0.5) -> list[dict[str, float]]:
@@ -47,14 +47,6 @@ def among(terms: pd.Index, parents: pd.DataFrame) -> pd.DataFrame:
 
 
 def broader(terms: pd.Index, parents: pd.DataFrame) -> sparse.csr_array:
-    """Terms x terms, in which each row marks the term itself and its ancestors, also by way of other terms.
-
-    It takes every term up a level at once, which for the whole of GO is several times faster than `ancestors`.
-    """
-    every = labels(terms.to_series(), parents["child"], parents["parent"])
-    reach = sparse.eye_array(len(every), format="csr", dtype=bool)
-    step = reach + incidence(parents["child"], parents["parent"], every, every).astype(bool)
-    while (further := step @ reach).nnz > reach.nnz:
-        reach = further
-    places = every.get_indexer(terms)
-    return reach.astype(float)[places][:, places]
+    """Terms x terms, in which each row marks the term itself and its ancestors, also by way of other terms."""
+    above = pd.Series(ancestors(terms.tolist(), parents), terms, object).explode()
+    return incidence(above.index.to_series(), above, terms, terms)

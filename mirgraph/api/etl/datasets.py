@@ -125,8 +125,7 @@ def _plan(
         del built
         # Arrow keeps what it frees, and each layer's leftovers would add up.
         pa.default_memory_pool().release_unused()
-    if graph:
-        plan.parts |= index_parts(library.resolver, {each.source for each in changed})
+    plan.parts |= index_parts(library.resolver, {each.source for each in changed})
     return plan
 
 

@@ -24,6 +24,8 @@ from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.store import Graph
 
 Paths = str | Path | Iterable[str | Path]
+Load = tuple[str, Path, dict[str, Any]]
+"""A source with its files and options, or "all" with a data folder."""
 LARGE_BYTES = 15_000_000
 """From this size of files, `all` repays the start of further processes: readers, and for a new graph the importer."""
 
@@ -175,6 +177,18 @@ def load(
         lines = [f"{rest}These are missing; run the command again to retry them:", *gathering.missing]
         raise IncompleteError("\n  ".join(lines), report)
     return report
+
+
+def load_together(graph: Graph, loads: Iterable[Load]) -> Report:
+    """Several loads as one change."""
+    gathering, requests = Gathering(None, refresh=False), []
+    for source, path, options in loads:
+        if source == "all":
+            gathering.folder = path
+            requests += gathering.everything()
+        else:
+            requests.append(gathering.one(get_source(source), path, dict(options)))
+    return _load(graph, gathering, requests, alone=False, force=False, replace=False, dry_run=False)
 
 
 def _load(

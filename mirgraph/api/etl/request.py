@@ -124,10 +124,10 @@ class Request:
         )
 
 
-def _parse_apart(source: str, paths: list[Path]) -> tuple[list[Parsed] | InputError, list[Reading]]:
+def _parse_apart(source: str, *arguments: Any) -> tuple[list[Parsed] | InputError, list[Reading]]:
     # The parsers make millions of small objects that are no garbage, and this process does nothing else.
     gc.disable()
-    request = Request(get_source(source), paths)
+    request = Request(get_source(source), *arguments)
     try:
         return request.parse(), request.readings
     except InputError as error:
@@ -137,7 +137,7 @@ def _parse_apart(source: str, paths: list[Path]) -> tuple[list[Parsed] | InputEr
 
 
 def parse_together(requests: Sequence[Request]) -> None:
-    """Read the files of requests with no options, in several processes. Each one's `parse` then has its answer."""
+    """Read the files in several processes. Each one's `parse` then has its answer."""
     from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 
     # With the largest first, the processes end together.
@@ -146,7 +146,10 @@ def parse_together(requests: Sequence[Request]) -> None:
         return
     pool = ProcessPoolExecutor(count)
     try:
-        futures = [pool.submit(_parse_apart, each.source.name, each.paths) for each in requests]
+        futures = [
+            pool.submit(_parse_apart, each.source.name, each.paths, each.options, each.encoding, each.columns)
+            for each in requests
+        ]
         for request, future in counted(list(zip(requests, futures, strict=True)), "Reading sources"):
             log.info("Reading %s: %s", request.source.name, request.names)
             request.outcome, request.readings = future.result()

@@ -1,6 +1,7 @@
 """Pulling a `Knowledge` out of the graph."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pandas as pd
@@ -16,6 +17,9 @@ from mirgraph.graph.catalog import DataSet
 from mirgraph.graph.runs import Provenance
 from mirgraph.graph.schema import DISEASE
 from mirgraph.graph.store import Graph, reads
+from mirgraph.progress import stage
+
+READERS = 3
 
 
 @dataclass(frozen=True)
@@ -84,13 +88,16 @@ def read_inputs(
 
         measured, used = study_input(names, study, ["mirna"])
         provenance |= used
+    # A server that has just started spends most of a read on planning it, which it can do for several at once.
+    with stage("Reading the graph"), ThreadPoolExecutor(READERS) as pool:
+        side = list(pool.map(lambda table: TABLES[table].rows(graph, **options.get(table, {})), wanted))
     knowledge = Knowledge(
         pd.Index([*associations["disease"].unique(), *focus]),
         pd.Index(associations["mirna"].unique()),
         associations,
         study=measured,
         focus=focus,
-        tables={table: TABLES[table].rows(graph, **options.get(table, {})) for table in wanted},
+        tables=dict(zip(wanted, side, strict=True)),
     )
     knowledge = widen(knowledge)
     return Inputs(knowledge, provenance, questions.titles(graph, DISEASE, knowledge.diseases.tolist()))
