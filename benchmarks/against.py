@@ -28,7 +28,7 @@ ROOT = Path(__file__).parent.parent
 NAMES = {
     "diseases": "MATCH (d:Disease {mapped: true}) RETURN d.name AS name",
     "mirnas": "MATCH (m:MiRNA {mapped: true}) RETURN m.name AS name",
-    "known": "MATCH (m:MiRNA)-[:ASSOCIATED_WITH]->(d) RETURN m.name AS mirna, d.name AS disease ORDER BY mirna, disease",
+    "known": "MATCH (m:MiRNA)-[:ASSOCIATED_WITH]->(d) RETURN m.name AS mirna, d.name AS disease",
 }
 
 
@@ -68,7 +68,9 @@ def measure(checkout: Path, jobs: list[str], data: Path, folder: Path) -> Iterat
             yield "tcga", *run("etl", "load", "tcga", reference() / "data/studies/tcga-mirna")
         if "large" in jobs:
             diseases, mirnas = (table(name)["name"].tolist() for name in ("diseases", "mirnas"))
-            later = enlarged.write_more_associations(folder / "later.tsv", diseases, mirnas, table("known"))
+            later = enlarged.write_more_associations(
+                folder / "later.tsv", diseases, mirnas, table("known").sort_values(["mirna", "disease"])
+            )
             run("etl", "load", "associations", later, "--name", "later", "--use", "training")
             yield "large", *run("score")
         if "demo" in jobs:

@@ -7,13 +7,13 @@ def contents(library):
     return dict(zip(library.terms, library.shared(range(len(library.members))), strict=True))
 
 
-def test_a_cluster_is_a_run_on_one_strand_with_gaps_up_to_10_kb():
+def test_a_cluster_is_a_run_on_one_strand_whose_starts_are_within_10_kb():
     loci = pd.DataFrame(
         [
-            ("c", "chr1", 20_200, 20_300, "+"),
+            ("c", "chr1", 19_998, 20_098, "+"),
             ("a", "chr1", 0, 100, "+"),
-            ("b", "chr1", 10_100, 10_200, "+"),
-            ("far", "chr1", 30_301, 30_400, "+"),
+            ("b", "chr1", 9_999, 10_099, "+"),
+            ("far", "chr1", 29_998, 30_098, "+"),
             ("other strand", "chr1", 200, 300, "-"),
             ("twice", "chr2", 0, 100, "+"),
             ("twice", "chr2", 200, 300, "+"),
