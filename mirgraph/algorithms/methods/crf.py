@@ -9,7 +9,7 @@ from mirgraph.algorithms.methods.sequence_classifier import SequenceClassifier
 
 @dataclass(frozen=True, kw_only=True)
 class CRF(SequenceClassifier):
-    """A linear-chain conditional random field (Lafferty et al. 2001), a comparator in the fusion paper's table 2.
+    """A linear-chain conditional random field (Lafferty et al. 2001), a comparator in table 2 of Guo et al. 2018.
 
     The paper gives no detail. Here every step of a training sequence carries its miRNA's label, the features are the
     HCRF's, and a miRNA's chance of a label is the mean of its steps' chances.

@@ -58,11 +58,7 @@ class FMSM(Method):
         in_dag = knowledge.diseases.isin(knowledge.disease_parents[["child", "parent"]].to_numpy().ravel())
         diseases = np.where(np.outer(in_dag, in_dag), semantic, gaussian_kernel(known, self.disease_bandwidth))
         mirnas = self.mirna_similarity(knowledge)
-        scores = (
-            self.estimate(known, mirnas)
-            + self.disease_weight * (diseases @ known) / np.maximum(known.sum(axis=0), 1)
-            + self.mirna_weight * (known @ mirnas) / np.maximum(known.sum(axis=1, keepdims=True), 1)
-        )
+        scores = self.aggregate(known, self.estimate(known, mirnas), diseases, mirnas)
         notes = []
         if "expression" in self.similarity and knowledge.profiles.empty:
             notes.append("No tissue atlas is loaded, so FMSM ran without expression similarity (`etl load atlas`).")
@@ -70,6 +66,16 @@ class FMSM(Method):
             notes.append("MeSH is not loaded, so FMSM ran without disease semantic similarity (`etl load mesh`).")
         reason = "it has no known miRNA, which FMSM needs; `--method ensemble` can score it"
         return Fit(scores, skipped=dict.fromkeys(knowledge.diseases[~studied], reason), notes=notes)
+
+    def aggregate(
+        self, known: np.ndarray, estimates: np.ndarray, diseases: np.ndarray, mirnas: np.ndarray
+    ) -> np.ndarray:
+        """Equation 14."""
+        return np.asarray(
+            estimates
+            + self.disease_weight * (diseases @ known) / np.maximum(known.sum(axis=0), 1)
+            + self.mirna_weight * (known @ mirnas) / np.maximum(known.sum(axis=1, keepdims=True), 1)
+        )
 
     def mirna_similarity(self, knowledge: Knowledge) -> np.ndarray:
         """Equation 9, or the part of it that `similarity` names."""

@@ -16,7 +16,7 @@ Part = TypeVar("Part", bound=Method)
 
 @dataclass(frozen=True, kw_only=True)
 class Fusion(RWR, SORA):
-    """Decision fusion of the random walk and the SORA score (section 2.2.3 of the fusion paper).
+    """Decision fusion of the random walk and the SORA score (section 2.2.3 of Guo et al. 2018).
 
     A miRNA is positive if both methods prioritise it, doubtful if one does, and negative if neither does.
 

@@ -13,7 +13,7 @@ CLASS_SPREAD = 4.0
 
 @dataclass(frozen=True, kw_only=True)
 class HCRF(SequenceClassifier):
-    """The hidden conditional random field of the fusion paper, equations 4 to 7, with exact inference on a chain.
+    """The hidden conditional random field of Guo et al. 2018, equations 4 to 7, with exact inference on a chain.
 
     Departures from the paper, and choices where it is silent:
     - L-BFGS replaces gradient ascent. The likelihood is not concave, so it runs from several seeded starts. Their

@@ -12,7 +12,7 @@ MIN_VARIANCE = 0.01
 
 @dataclass(frozen=True, kw_only=True)
 class HMM(SequenceClassifier):
-    """Hidden Markov models, a comparator in the fusion paper's table 2.
+    """Hidden Markov models, a comparator in table 2 of Guo et al. 2018.
 
     The paper gives no detail. Here each label has its own model of the expression level, with Gaussian emissions and
     a uniform first state, trained by Baum-Welch from the level's quantiles. Bayes' rule then gives the label.

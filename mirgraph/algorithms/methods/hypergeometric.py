@@ -12,7 +12,7 @@ from mirgraph.algorithms.stats.significance import log_upper_tail
 
 @dataclass(frozen=True, kw_only=True)
 class Hypergeometric(Method):
-    """Jiang et al. 2010, a comparator in section 3.3 of the fusion paper.
+    """Jiang et al. 2010, a comparator in section 3.3 of Guo et al. 2018.
 
     A miRNA's module is itself and the miRNAs with which it shares more targets than chance gives. The score is
     -log10 of the hypergeometric p of the module's overlap with the miRNAs of the disease and of similar diseases.

@@ -8,10 +8,10 @@ from mirgraph.algorithms.stats.incidence import labels
 
 @dataclass(frozen=True, kw_only=True)
 class MiRPD(ThroughGenes):
-    """miRPD (Mørk et al. 2014), a comparator in section 3.3 of the fusion paper.
+    """miRPD (Mørk et al. 2014), a comparator in section 3.3 of Guo et al. 2018.
 
     The score sums, over the genes that the miRNA targets and that are implicated in the disease, the product of the
-    two links' weights. It follows the fusion paper's summary of miRPD, not miRPD's own text. Targets are weighted
+    two links' weights. It follows their summary of miRPD, not miRPD's own text. Targets are weighted
     by their evidence, not by a prediction score, and genes by DISEASES' confidence.
     """
 

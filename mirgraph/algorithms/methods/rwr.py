@@ -10,7 +10,7 @@ from mirgraph.algorithms.similarity.walk import functional_similarity, walk_with
 
 @dataclass(frozen=True, kw_only=True)
 class RWR(Method):
-    """Random walk with restart from a disease's known miRNAs (RWRMDA, Chen et al. 2012; the fusion paper's equation 1).
+    """Random walk with restart from a disease's known miRNAs (Chen et al. 2012; equation 1 of Guo et al. 2018).
 
     Departures from the paper:
     - Functional similarity is computed from the training associations. The published table was made from all of

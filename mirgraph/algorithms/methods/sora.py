@@ -11,7 +11,7 @@ from mirgraph.algorithms.similarity.gene_function import GeneFunction
 
 @dataclass(frozen=True, kw_only=True)
 class SORA(ThroughGenes):
-    """The fusion paper's indirect score (section 2.2.2, equations 2 and 3).
+    """The indirect score of Guo et al. 2018 (section 2.2.2, equations 2 and 3).
 
     It sums the SORA similarity (Teng et al. 2013) over all pairs of a miRNA's target and a disease's gene.
     `normalise` divides that by the number of pairs. The paper took its targets from miRecords, which lists

@@ -21,7 +21,7 @@ class Branch:
     """What each term adds to its ancestors' information content (IC). The IC of a closed set is their sum."""
 
     def summed(self, left: sparse.csr_array, right: sparse.csr_array) -> np.ndarray:
-        """Equation 3 of the fusion paper, summed over the genes of each row of `left` and each row of `right`.
+        """Equation 3 of Guo et al. 2018, summed over the genes of each row of `left` and each row of `right`.
 
         The IC of an intersection is a dot product, so the sum factors, and no genes x genes matrix is needed.
         """
@@ -68,7 +68,7 @@ class GeneFunction:
 
 
 def _weights(parents: sparse.csr_array, ancestors: sparse.csr_array) -> np.ndarray:
-    """w(t) = IC(t) minus the sum of w over t's strict ancestors, with IC as in equation 2 of the fusion paper."""
+    """w(t) = IC(t) minus the sum of w over t's strict ancestors, with IC as in equation 2 of Guo et al. 2018."""
     size = parents.shape[0]
     if parents.diagonal().any() or parents.multiply(ancestors.T).count_nonzero():
         raise MethodError("The GO hierarchy has a cycle. Load go-basic.obo with `mirgraph etl load go`.")

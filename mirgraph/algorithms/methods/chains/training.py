@@ -10,7 +10,7 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 def with_prior(loss: Loss, sigma: float) -> Loss:
-    """`loss` under a Gaussian prior: the negative of the fusion paper's equation 7."""
+    """`loss` under a Gaussian prior: the negative of equation 7 of Guo et al. 2018."""
 
     def penalised(theta: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = loss(theta)
