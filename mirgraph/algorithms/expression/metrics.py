@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from mirgraph.algorithms.stats.correlation import pearson
+
 
 def errors(predicted: np.ndarray, measured: np.ndarray, floor: float = 0.0) -> pd.DataFrame:
     """For each column: rmse, rmape, accuracy and r, over the rows where both values are known.
@@ -18,9 +20,7 @@ def errors(predicted: np.ndarray, measured: np.ndarray, floor: float = 0.0) -> p
     with np.errstate(divide="ignore", invalid="ignore"):
         rmse = np.sqrt(mean((predicted - measured) ** 2))
         rmape = 100 * mean(np.abs(predicted - measured) / measured, counted)
-        a, b = predicted - mean(predicted), measured - mean(measured)
-        spread = np.sqrt(mean(a * a) * mean(b * b))
-        r = np.where(spread > 1e-12, mean(a * b) / spread, np.nan)
+    r = pearson(predicted, measured, undefined=np.nan)
     return pd.DataFrame({"rmse": rmse, "rmape": rmape, "accuracy": 100 - rmape, "r": r})
 
 
