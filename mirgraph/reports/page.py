@@ -15,11 +15,19 @@ from mirgraph.reports.tables import cell_text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#555555", "#F0E442"]
+GREY = "#b8bfca"
 
 
 def label(text: object) -> str:
     """Users' text for a figure. Plotly reads some HTML tags in labels, so they must be escaped."""
     return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def new_figure(x: str, y: str, height: int = 420) -> go.Figure:
+    """With these axis titles, and the legend on top."""
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    layout = {"height": height, "margin": {"t": 30, "r": 10, "b": 50, "l": 60}, "legend": legend}
+    return go.Figure(layout=layout | {"xaxis_title": x, "yaxis_title": y})
 
 
 def _figure(figure: go.Figure, element_id: str | None = None) -> Markup:

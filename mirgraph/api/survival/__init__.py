@@ -1,0 +1,1 @@
+"""Which miRNAs go with the time to an event."""
