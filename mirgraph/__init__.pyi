@@ -1,3 +1,4 @@
+from .algorithms.survival.prognosis import Prognosis as Prognosis
 from .api.common.names import resolve as resolve
 from .api.database.connection import connect as connect
 from .api.database.server import Status as Status
@@ -37,15 +38,17 @@ from .api.methods.explaining import evidence_paths as evidence_paths
 from .api.methods.explaining import explain as explain
 from .api.methods.scoring import methods as methods
 from .api.methods.scoring import score as score
+from .api.panel.external import validate_panel as validate_panel
 from .api.panel.fitting import FittedPanel as FittedPanel
 from .api.panel.fitting import fit_panel as fit_panel
+from .api.panel.predicting import predict_cohort as predict_cohort
+from .api.panel.predicting import predict_panel as predict_panel
+from .api.panel.references import rank_references as rank_references
 from .api.panel.saved import load_panel as load_panel
 from .api.panel.saved import panel_report as panel_report
-from .api.panel.saved import predict_cohort as predict_cohort
-from .api.panel.saved import predict_panel as predict_panel
 from .api.panel.saved import save_panel as save_panel
+from .api.panel.saved import share_panel as share_panel
 from .api.panel.saved import stored_panel as stored_panel
-from .api.panel.saved import validate_panel as validate_panel
 from .api.querying.lookups import Lookup as Lookup
 from .api.querying.lookups import disease_mirnas as disease_mirnas
 from .api.querying.lookups import gene_mirnas as gene_mirnas
@@ -60,5 +63,7 @@ from .api.runs.records import Scored as Scored
 from .api.runs.records import delete_runs as delete_runs
 from .api.runs.records import runs as runs
 from .api.similarity.neighbours import similar as similar
+from .api.survival.scanning import survival as survival
+from .api.survival.scanning import survival_report as survival_report
 from .errors import MirgraphError as MirgraphError
 from .graph.store import Graph as Graph

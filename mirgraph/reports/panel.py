@@ -5,14 +5,23 @@ from pathlib import Path
 import pandas as pd
 
 from mirgraph.algorithms.panel import summary
+from mirgraph.algorithms.panel.formula import formula, formula_models, terms
+from mirgraph.algorithms.panel.headline import headline
 from mirgraph.algorithms.panel.panel import Panel
-from mirgraph.reports import panel_figures
+from mirgraph.reports import panel_figures, panel_validation
 from mirgraph.reports.page import write_page
 
 LISTED_FEATURES = 300
 PLOTTED_FEATURES = 9
 HEADINGS = {
+    "c_index": "C-index",
     "auc": "AUC",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "brier": "Brier score",
+    "observed_over_expected": "observed / expected",
+    "folds_sparse": "share for the sparse model",
+    "if_missing": "the item's value, if missing",
     "auc_low": "95% from",
     "auc_high": "to",
     "auc_test": "test AUC",
@@ -20,7 +29,6 @@ HEADINGS = {
     "high": "to",
     "rho_p": "p of rho",
     "sensitivity_at_90": "sensitivity at 0.9 specificity",
-    "difference": "AUC difference",
     "mirna": "miRNA",
     "folds": "share of folds that chose it",
     "missing": "share missing",
@@ -34,6 +42,20 @@ HEADINGS = {
 }
 
 
+def _of_training(panel: Panel) -> dict[str, object]:
+    nodes = panel.network.patients
+    cases = nodes["patient"].map(panel.visits.groupby("patient")["case"].any())
+    screening = panel.screening.sort_values("p", kind="stable")
+    # A formula picks its items by itself, whatever the screening decides.
+    screening = screening.drop(columns=["decision"] * panel.model().learner.is_formula)
+    return {
+        "clusters": cases.groupby(nodes["cluster"]).agg(patients="size", cases="sum").reset_index(),
+        "chosen": screening[screening["item"].isin(panel.features())],
+        "screening": screening.head(LISTED_FEATURES),
+        "plotted": panel.features()[:PLOTTED_FEATURES],
+    }
+
+
 def write_panel_report(panel: Panel, path: str | Path) -> Path:
     """One self-contained page. It plots patients' values, without their names, so only its owner can read it."""
 
@@ -43,21 +65,17 @@ def write_panel_report(panel: Panel, path: str | Path) -> Path:
             frame[column] = [summary.title(panel, name) for name in frame[column]]
         return frame.rename(columns=lambda column: HEADINGS.get(column, column.replace("_", " ")))
 
-    nodes = panel.network.patients
-    cases = nodes["patient"].map(panel.visits.groupby("patient")["case"].any())
-    clusters = cases.groupby(nodes["cluster"]).agg(patients="size", cases="sum").reset_index()
-    screening = panel.screening.sort_values("p", kind="stable")
     return write_page(
         "panel.html",
         path,
-        title=f"Biomarker panel for {panel.disease or panel.outcome.column}",
+        title=f"Biomarker panel for {panel.disease or panel.outcome.event or panel.outcome.column}",
         private=True,
         panel=panel,
         summary=summary,
         figures=panel_figures,
         readable=readable,
-        clusters=clusters,
-        chosen=screening[screening["item"].isin(panel.features())],
-        screening=screening.head(LISTED_FEATURES),
-        plotted=panel.features()[:PLOTTED_FEATURES],
+        validation=panel_validation,
+        answer=headline(panel),
+        formulas={name: (formula(panel, name), terms(panel, name)) for name in formula_models(panel)},
+        **({} if panel.is_shared else _of_training(panel)),
     )

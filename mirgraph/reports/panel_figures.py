@@ -6,19 +6,11 @@ import plotly.graph_objects as go
 
 from mirgraph.algorithms.panel import summary
 from mirgraph.algorithms.panel.panel import Panel
-from mirgraph.algorithms.stats import roc
-from mirgraph.reports.page import COLOURS, label
+from mirgraph.reports.page import COLOURS, GREY, label, new_figure
 
 BARS = 45
 DRAWN_PATIENTS = 1500
-GREY = "#b8bfca"
 GROUP_COLOURS = ["#009E73", "#0072B2", "#CC79A7", "#E69F00", "#56B4E9", "#555555"]
-
-
-def _figure(x: str, y: str, height: int = 420) -> go.Figure:
-    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    layout = {"height": height, "margin": {"t": 30, "r": 10, "b": 50, "l": 60}, "legend": legend}
-    return go.Figure(layout=layout | {"xaxis_title": x, "yaxis_title": y})
 
 
 def _drawn(rows: pd.DataFrame) -> pd.DataFrame:
@@ -35,7 +27,8 @@ def correlations(panel: Panel) -> go.Figure:
     chosen = panel.screening["item"].isin(panel.features())
     rows = panel.screening.assign(chosen=chosen).sort_values(["chosen", "p"], ascending=[False, True])
     rows = rows.head(BARS).sort_values("rho")
-    figure = _figure(f"Spearman's rho with {label(panel.outcome.column)}", "", 130 + 14 * len(rows))
+    against = "an early event (the log-rank score)" if panel.outcome.event else label(panel.outcome.column)
+    figure = new_figure(f"Spearman's rho with {against}", "", 130 + 14 * len(rows))
     figure.add_bar(
         x=rows["rho"],
         y=rows["item"].map(label),
@@ -48,7 +41,7 @@ def correlations(panel: Panel) -> go.Figure:
 
 def collinearity(panel: Panel) -> go.Figure:
     names = [label(name) for name in panel.collinearity.columns]
-    figure = _figure("", "", max(130 + 14 * len(names), 380))
+    figure = new_figure("", "", max(130 + 14 * len(names), 380))
     bar = {"title": "|rho|", "thickness": 12, "len": 0.6}
     z = panel.collinearity.abs().round(2).to_numpy()
     figure.add_heatmap(z=z, x=names, y=names, zmin=0, zmax=1, colorscale="Blues", colorbar=bar)
@@ -58,7 +51,7 @@ def collinearity(panel: Panel) -> go.Figure:
 
 
 def sizes(panel: Panel) -> go.Figure:
-    figure = _figure("items, strongest first", "fitted rho")
+    figure = new_figure("items, strongest first", "fitted rho")
     for dash, (inputs, rows) in zip(("solid", "dot"), panel.sizes.groupby("inputs", sort=False), strict=False):
         for colour, (column, name) in zip(COLOURS, (("ann1", "ANN I"), ("linear", "linear")), strict=False):
             line = {"color": colour, "dash": dash}
@@ -71,7 +64,7 @@ def sizes(panel: Panel) -> go.Figure:
 def divisions(panel: Panel) -> go.Figure:
     choices = panel.choices
     best, chosen = choices.groupby("m")["rho"].max(), choices.loc[[choices["rho"].idxmax()]]
-    figure = _figure("m, the number of divisions", "rho of ANN II on left-out patients")
+    figure = new_figure("m, the number of divisions", "rho of ANN II on left-out patients")
     hover = "division " + choices["division"].astype(str)
     figure.add_scatter(
         x=choices["m"], y=choices["rho"], mode="markers", name="one division", marker_color=GREY, text=hover
@@ -90,7 +83,7 @@ def network(panel: Panel) -> go.Figure:
     nodes = nodes.assign(group=nodes["patient"].map(worst))
     ends = panel.network.edges[["first", "second"]]
     ends = ends[ends.isin(list(nodes.index)).all(axis=1)].to_numpy()
-    figure = _figure("first principal component", "second principal component", 520)
+    figure = new_figure("first principal component", "second principal component", 520)
     lines = {
         axis: np.column_stack([panel.network.patients[axis].to_numpy()[ends], np.full(len(ends), np.nan)]).ravel()
         for axis in "xy"
@@ -107,30 +100,13 @@ def network(panel: Panel) -> go.Figure:
 
 def decision_graph(panel: Panel) -> go.Figure:
     nodes = panel.network.patients
-    figure = _figure("density", "distance to the nearest denser patient", 520)
+    figure = new_figure("density", "distance to the nearest denser patient", 520)
     for rows, name, marker in (
         (_drawn(nodes[~nodes["centre"]]), "patient", {"color": GREY}),
         (nodes[nodes["centre"]], "cluster centre", {"symbol": "star", "size": 15, "color": COLOURS[3]}),
     ):
         figure.add_scatter(x=rows["density"], y=rows["separation"], mode="markers", name=name, marker=marker)
     return figure
-
-
-def roc_curves(panel: Panel, rows: pd.DataFrame) -> go.Figure:
-    figure = _figure("1 - specificity", "sensitivity", 460)
-    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"color": GREY, "dash": "dot"}, showlegend=False)
-    colours = dict(zip(summary.scored_models(panel.visits), COLOURS, strict=False))
-    for name in summary.scored_models(rows):
-        case, score = rows["case"].to_numpy(), rows[name].to_numpy()
-        _, sensitivity, specificity = roc.curve(case, score)
-        figure.add_scatter(
-            x=1 - specificity,
-            y=sensitivity,
-            mode="lines",
-            name=f"{summary.title(panel, name)}: {roc.area(case, score).auc:.3f}",
-            line={"color": colours[name], "width": 3 if name == panel.kept else 1.5},
-        )
-    return figure.update_layout(legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 0.02})
 
 
 def _boxes(figure: go.Figure, rows: pd.DataFrame, values: pd.Series) -> go.Figure:
@@ -143,18 +119,18 @@ def _boxes(figure: go.Figure, rows: pd.DataFrame, values: pd.Series) -> go.Figur
 
 
 def groups(panel: Panel, rows: pd.DataFrame, name: str) -> go.Figure:
-    figure = _figure(label(panel.outcome.column), f"risk by {summary.title(panel, name)}")
+    figure = new_figure(label(panel.outcome.column), f"risk by {summary.title(panel, name)}")
     figure.add_hline(panel.model(name).cutoff, line={"color": "#555555", "dash": "dash", "width": 1}, opacity=1)
     return _boxes(figure, rows, rows[name])
 
 
 def item_groups(panel: Panel, feature: str) -> go.Figure:
-    return _boxes(_figure("", label(feature), 280), panel.visits, panel.values[feature])
+    return _boxes(new_figure("", label(feature), 280), panel.visits, panel.values[feature])
 
 
 def against_outcome(panel: Panel) -> go.Figure:
     rows = _drawn(panel.visits)
-    figure = _figure(f"out-of-fold risk by {summary.title(panel, panel.kept)}", label(panel.outcome.column), 460)
+    figure = new_figure(f"out-of-fold risk by {summary.title(panel, panel.kept)}", label(panel.outcome.column), 460)
     for group, colour in _group_colours(panel.visits).items():
         own = rows[rows["group"] == group]
         figure.add_scatter(x=own[panel.kept], y=own["outcome"], mode="markers", name=label(group), marker_color=colour)

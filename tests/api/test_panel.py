@@ -9,7 +9,8 @@ import pytest
 import mirgraph
 from benchmarks.simulated_cohort import MIRNA, simulate_cohort
 from mirgraph.api.panel.fitting import fit_panel
-from mirgraph.api.panel.saved import load_panel, panel_report, predict_cohort, predict_panel, stored_panel
+from mirgraph.api.panel.predicting import predict_cohort, predict_panel
+from mirgraph.api.panel.saved import load_panel, panel_report, stored_panel
 from mirgraph.errors import InputError
 from mirgraph.etl.simulation.world import mirna
 from tests.clinical import quick_panel

@@ -1,23 +1,30 @@
 """From a cohort to a validated panel."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from mirgraph.algorithms.left_out import LeftOut
 from mirgraph.algorithms.measurements import Cohort
 from mirgraph.algorithms.panel.dann import fit_first
+from mirgraph.algorithms.panel.description import describe
+from mirgraph.algorithms.panel.external import external_outcomes
 from mirgraph.algorithms.panel.items import Coding
-from mirgraph.algorithms.panel.models import fit_linear
+from mirgraph.algorithms.panel.learners import fit_linear
+from mirgraph.algorithms.panel.models import model_names
 from mirgraph.algorithms.panel.network import similarity_network
-from mirgraph.algorithms.panel.outcome import define_outcome
-from mirgraph.algorithms.panel.panel import Panel, external_outcomes
-from mirgraph.algorithms.panel.screening import Scaler, Screen, spearman
+from mirgraph.algorithms.panel.outcome import define_follow_up, define_outcome
+from mirgraph.algorithms.panel.panel import Panel
+from mirgraph.algorithms.panel.ratios import Ratios
+from mirgraph.algorithms.panel.scaling import Scaler
+from mirgraph.algorithms.panel.screening import Screen, spearman
 from mirgraph.algorithms.panel.settings import PanelSettings
 from mirgraph.algorithms.panel.table import TrainingTable, prepare
-from mirgraph.algorithms.panel.validation import validate
-from mirgraph.algorithms.stats import roc
+from mirgraph.algorithms.panel.truth import Truth
+from mirgraph.algorithms.panel.validation import Progress, validate
 from mirgraph.errors import InputError
 
 HEATMAP_FEATURES = 45
@@ -29,37 +36,47 @@ def build_panel(
     outcome: str,
     settings: PanelSettings,
     *,
+    event: str | None = None,
     case_below: float | None = None,
     case_above: float | None = None,
     external: Cohort | None = None,
+    ratios: Ratios | None = None,
+    left_out: LeftOut | None = None,
+    withheld: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
 ) -> Panel:
-    """Fit DANN and its rivals, and validate them all on the same folds."""
-    definition = define_outcome(cohort, outcome, case_below, case_above, settings)
-    table, coding, visits, notes = prepare(cohort, definition, settings)
+    """Fit the rival models, and validate them all on the same folds.
+
+    With an `event`, the `outcome` is its follow-up time. `ratios` are those by which the cohort was converted.
+    """
+    if event is None:
+        definition = define_outcome(cohort, outcome, case_below, case_above, settings)
+    else:
+        definition = define_follow_up(cohort, outcome, event, settings)
+    left_out = left_out or LeftOut()
+    table, coding, visits, notes = prepare(cohort, definition, settings, left_out, withheld)
     if external is not None:
-        external_outcomes(definition, cohort.name, external)
-    for name, features, noun in (("mirna", table.is_mirna, "miRNA"), ("clinical", ~table.is_mirna, "clinical item")):
-        if settings.keep == name and not features.any():
-            raise InputError(f"Cannot keep the model {name!r}: {cohort.name} has no usable {noun}. Keep another.")
+        external_outcomes(definition, cohort.name, external, settings)
+    kept = _wanted(table, cohort.name, settings, ratios)
 
-    result = validate(table, settings)
-    kept = settings.keep
+    result, truth = validate(table, settings, progress), Truth.of(visits)
     if kept == "best":
-        kept = max(result.models, key=lambda name: roc.area(table.case, result.scores[name].to_numpy()).auc)
+        kept = max(result.models, key=lambda name: truth.ranking(result.scores[name].to_numpy()).auc)
         notes.append("The panel was picked as the best of several on these folds, which flatters its figures a little.")
-    screen = Screen.of(table.x, table.severity, table.patients, settings)
+    screen, learner = Screen.of(table.x, table.severity, table.patients, settings), result.models[kept].learner
+    screening = _decisions(table, coding, screen, settings).assign(folds=result.stability[kept])
+    if "sparse" in result.models:
+        screening["folds_sparse"] = result.stability["sparse"]
     # Signed as against the outcome itself, which runs against the severity where low values are the cases.
-    screening = _decisions(table, coding, screen, settings).assign(folds=result.stability)
     screening["rho"] *= -1 if definition.below else 1
-    if not (screen.passed | table.forced).any():
-        notes.append("No item passed the screening. The strongest one stands in, and is probably there by chance.")
-    elif table.is_mirna.any() and not table.is_mirna[result.models["dann"].learner.features].any():
-        notes.append(f"No miRNA is in the panel: {_why_no_mirna(screening)}. `--force` puts one in.")
+    if "dann" in result.models and kept != "sparse":
+        notes += _screening_notes(screening, table.is_mirna[result.models["dann"].learner.features].any())
 
-    learner = result.models[kept].learner
     used = np.unique(np.concatenate([model.learner.features for model in result.models.values()]))
     names = np.array(coding.names)
     shown = pd.unique(np.concatenate([learner.features, screen.ranked(~screen.sparse)]))[:HEATMAP_FEATURES]
+    described = pd.unique(np.concatenate([learner.features, np.flatnonzero(~table.is_mirna)]))
+    by_size = [(size, *truth.ranking(output)[:3]) for size, output in enumerate(result.by_size, 1)]
     with threadpool_limits(1):
         panel = Panel(
             cohort=cohort.name,
@@ -77,7 +94,7 @@ def build_panel(
             values=pd.DataFrame(table.x[:, used], columns=names[used]),
             screening=screening,
             collinearity=pd.DataFrame(table.x[:, shown], columns=names[shown]).corr("spearman").reset_index(drop=True),
-            sizes=_sizes(table, screen, settings),
+            sizes=pd.DataFrame() if table.follow_up else _sizes(table, screen, settings),
             choices=result.choices,
             holdout=result.holdout,
             network=similarity_network(
@@ -85,8 +102,32 @@ def build_panel(
             ),
             notes=notes,
             scale=cohort.scale,
+            ratios=ratios,
+            accuracy_by_size=pd.DataFrame(by_size, columns=["size", "value", "low", "high"]),
+            left_out=left_out.table,
+            description=describe(pd.DataFrame(table.x[:, described], columns=names[described]), visits),
         )
     return panel if external is None else panel.validated_on(external)
+
+
+def _wanted(table: TrainingTable, cohort: str, settings: PanelSettings, ratios: Ratios | None) -> str:
+    """The model to keep. Networks and trees know only the training range, which another platform leaves."""
+    names = model_names(table)
+    if settings.keep not in (*names, "best", ""):
+        lacking = "clinical item" if table.is_mirna.any() else "miRNA"
+        reason = (
+            "it cannot learn a time to an event" if settings.keep == "dann" else f"{cohort} has no usable {lacking}"
+        )
+        raise InputError(f"Cannot keep the model {settings.keep!r}: {reason}. Keep one of: {', '.join(names)}.")
+    return settings.keep or ("sparse" if ratios and "sparse" in names and not table.follow_up else names[0])
+
+
+def _screening_notes(screening: pd.DataFrame, has_mirna: bool) -> list[str]:
+    if (screening["decision"] == "stand-in").any():
+        return ["No item passed the screening. The strongest one stands in, and is probably there by chance."]
+    if screening["mirna"].any() and not has_mirna:
+        return [f"No miRNA is in the panel: {_why_no_mirna(screening)}. `--force` puts one in."]
+    return []
 
 
 def _why_no_mirna(screening: pd.DataFrame) -> str:

@@ -8,29 +8,15 @@ import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
 
+from mirgraph.algorithms.columns import as_labels, listed, match_column, required_numbers
 from mirgraph.algorithms.measurements import Cohort
 from mirgraph.errors import InputError
 
 MOST_LEVELS = 20
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """Names for a message, cut short if there are many."""
-    quoted = [repr(str(name)) for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
-
-
-def match_column(name: str, columns: Iterable[str]) -> str | None:
-    """The column of that name, or the only one that differs from it just in case, spaces, `-`, `_` and R's `.`."""
-
-    def key(text: str) -> str:
-        return re.sub(r"(?<=\w)[\s_.-]+(?=\w)", "_", text.strip().casefold())
-
-    columns = list(columns)
-    if name in columns:
-        return name
-    alike = [column for column in columns if key(column) == key(name)]
-    return alike[0] if len(alike) == 1 else None
+ORDERED = re.compile(r"stage|grade", re.I)
+RANK = r"^(?:stage|grade|g)?\s*(iv|i{1,3}|[0-4])(?:[a-c]\d?)?$"
+ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+MOSTLY = 0.8
 
 
 def find_column(name: str, cohort: Cohort, role: str) -> str:
@@ -67,20 +53,12 @@ def within(x: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return np.where(np.isinf(x), np.clip(x, low, high), x)
 
 
-def as_labels(values: pd.Series) -> pd.Series:
-    """Categories in one spelling: "Male " is "male", and the number 1.0 is "1"."""
-    text = values.astype("str").str.strip().str.casefold().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
-    return text.where(values.notna() & (text != ""))
-
-
-def as_numbers(values: pd.Series, owner: str) -> np.ndarray:
-    numbers = pd.to_numeric(values, errors="coerce")
-    if (text := values[numbers.isna() & values.notna()]).size:
-        raise InputError(
-            f"The column {values.name!r} of {owner} must hold numbers, but has {listed(text.unique(), 3)}. "
-            "Correct those cells, or leave them empty."
-        )
-    return np.asarray(numbers.to_numpy(dtype=float, na_value=np.nan))
+def as_ranks(values: pd.Series) -> pd.Series:
+    """A stage or a grade as its number: "Stage IIIA" is 3, and "GX" is unknown. Any other column stays as it is."""
+    if pd.api.types.is_numeric_dtype(values) or not ORDERED.search(str(values.name)):
+        return values
+    ranks = as_labels(values).str.extract(RANK, expand=False).replace(ROMAN).astype(float)
+    return ranks if ranks.count() >= MOSTLY * values.count() else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,18 +89,24 @@ class Coding:
             item, level = self.items[feature], self.levels[feature]
             values = read_item(cohort, str(columns[item]))
             if level is None:
-                x[:, place] = as_numbers(values, cohort.name)
+                x[:, place] = required_numbers(as_ranks(values), cohort.name)
             else:
                 labels = as_labels(values)
                 x[:, place] = np.where(labels.isin(self.categories[item]), labels == level, np.nan)
         return x
 
 
-def learn_coding(cohort: Cohort, rows: np.ndarray, columns: Iterable[str]) -> tuple[Coding, dict[str, str]]:
-    """The coding of the usable columns, and the reason why each of the others is not. It never sees the outcome."""
+def learn_coding(
+    cohort: Cohort, rows: np.ndarray, columns: Iterable[str], *, ranked: bool = False
+) -> tuple[Coding, dict[str, str]]:
+    """The coding of the usable columns, and the reason why each of the others is not. It never sees the outcome.
+
+    With `ranked`, a stage or a grade is one number.
+    """
     coding, unusable = Coding([], [], {}), {}
     for column in sorted(columns):
-        values = read_item(cohort, column).iloc[rows].dropna()
+        values = read_item(cohort, column)
+        values = (as_ranks(values) if ranked else values).iloc[rows].dropna()
         levels: Sequence[str | None] = [None]
         if pd.api.types.is_numeric_dtype(values):
             distinct = values[np.isfinite(values)].nunique()

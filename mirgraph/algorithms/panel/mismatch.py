@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mirgraph.algorithms.panel.screening import Scaler
+from mirgraph.algorithms.panel.scaling import Scaler
 
 FAR = 0.5
 """Beyond the training range by this share of it: for normal data, about five standard deviations from the mean."""
@@ -17,6 +17,7 @@ CHANCE = 1e-4
 """Patients like the training ones fill a band more rarely than this, if it is taken as the wrong scale."""
 FEWEST_ROWS, FEWEST_MIRNAS, MOST_OUTSIDE = 5, 3, 0.8
 MANY_ROWS, HALF_OUTSIDE = 20, 0.5
+INCOMPLETE = "most of the panel's items are missing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Comparison:
     items: Sequence[str]
     is_mirna: np.ndarray
     scaler: Scaler
+    are_ratios: bool = False
 
     def reasons(self) -> np.ndarray:
         """For each row, why it gets no call; empty if it gets one."""
@@ -36,8 +38,8 @@ class Comparison:
         x = np.where(np.isinf(self.new), np.nan, self.new)
         outside = (x < self.scaler.low) | (x > self.scaler.high)
         missing = pd.DataFrame(np.isnan(self.new).T).groupby(np.asarray(self.items)).all().mean().to_numpy()
-        found = {"most of the panel's items are missing": missing > 0.5}
-        if band := self._band(x):
+        found = {INCOMPLETE: missing > 0.5}
+        if not self.are_ratios and (band := self._band(x)):
             found[f"the miRNAs look like {band}, unlike those of the training cohort"] = np.ones(len(x), bool)
         for place in self._shifted(x, outside):
             found[f"{self.items[place]} is on another scale than in the training cohort"] = ~np.isnan(x[:, place])

@@ -6,12 +6,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from mirgraph.algorithms.columns import listed, match_column
 from mirgraph.algorithms.measurements import Cohort
-from mirgraph.algorithms.panel.items import Coding, listed, match_column, within
-from mirgraph.algorithms.panel.mismatch import Comparison
-from mirgraph.algorithms.panel.models import Model
+from mirgraph.algorithms.panel.description import describe
+from mirgraph.algorithms.panel.external import external_outcomes, has_both_sides
+from mirgraph.algorithms.panel.items import Coding, within
+from mirgraph.algorithms.panel.learners import Model
+from mirgraph.algorithms.panel.mismatch import INCOMPLETE, Comparison
 from mirgraph.algorithms.panel.network import Network
 from mirgraph.algorithms.panel.outcome import Outcome
+from mirgraph.algorithms.panel.ratios import Ratios
 from mirgraph.algorithms.panel.settings import PanelSettings
 from mirgraph.errors import InputError
 
@@ -36,7 +40,8 @@ class Panel:
     values: pd.DataFrame
     """The same rows' values of every feature that a model uses."""
     screening: pd.DataFrame
-    """For each feature: item, mirna, rho, p, missing, folds (the share that chose it), decision."""
+    """For each feature: item, mirna, rho, p, missing, decision, and the share of folds that chose it for the
+    panel (folds) and for the sparse model (folds_sparse)."""
     collinearity: pd.DataFrame
     sizes: pd.DataFrame
     choices: pd.DataFrame
@@ -51,6 +56,20 @@ class Panel:
     """Like `visits`, for the cohort `settings.external`."""
     scale: str = ""
     """As `Cohort.scale`."""
+    ratios: Ratios | None = None
+    """If given, the miRNAs are ratios within a sample, under their `MiRNA` names."""
+    accuracy_by_size: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The cross-validated AUC or C-index of a regression on so many miRNAs: size, value, low, high."""
+    left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
+    description: pd.DataFrame = field(default_factory=pd.DataFrame)
+    external_description: pd.DataFrame = field(default_factory=pd.DataFrame)
+    external_rows: int = 0
+    """Of the external cohort, with those that could not be used."""
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it holds nothing of the training patients."""
+        return self.visits.empty
 
     def model(self, name: str | None = None) -> Model:
         if (name := name or self.kept) not in self.models:
@@ -67,7 +86,7 @@ class Panel:
 
     def predict(self, cohort: Cohort, name: str | None = None) -> pd.DataFrame:
         """For each row: patient, score and positive, or else why not (no_call); outside_range, missing, in_training."""
-        model = self.model(name)
+        model, cohort = self.model(name), self._converted(cohort)
         features, scaler = model.learner.features, model.learner.scaler
         x = self._encode(cohort, name)
         items = np.array(self.coding.items)[features]
@@ -91,15 +110,23 @@ class Panel:
             }
         )
 
+    def _converted(self, cohort: Cohort) -> Cohort:
+        return self.ratios.convert(cohort, self.mirnas) if self.ratios else cohort
+
     def _no_call(self, cohort: Cohort, x: np.ndarray, name: str | None) -> np.ndarray:
         learner = self.model(name).learner
         items = [self.coding.items[feature] for feature in learner.features]
-        is_mirna, training = np.isin(items, list(self.mirnas)), self.values[self.features(name)].to_numpy(float)
+        is_mirna = np.isin(items, list(self.mirnas))
         # A panel whose scale nobody stated was not fitted on Ct values, which do not load without saying so.
         differ = cohort.scale != self.scale if self.scale else cohort.scale == "ct"
         if is_mirna.any() and cohort.scale and differ:
             return np.full(len(x), f"the miRNAs are on the scale {cohort.scale}, and the training cohort's were not")
-        return Comparison(x, training, self.visits["case"].to_numpy(bool), items, is_mirna, learner.scaler).reasons()
+        if self.is_shared:
+            training = learner.scaler.typical()
+            case = np.arange(len(training)) >= len(training) / 2
+        else:
+            training, case = self.values[self.features(name)].to_numpy(float), self.visits["case"].to_numpy(bool)
+        return Comparison(x, training, case, items, is_mirna, learner.scaler, bool(self.ratios)).reasons()
 
     def _encode(self, cohort: Cohort, name: str | None) -> np.ndarray:
         """A model's features. Levels from Ct values are relative to a calibrator, which must be the training one."""
@@ -123,6 +150,8 @@ class Panel:
 
     def _training_patients(self, cohort: Cohort, x: np.ndarray, name: str | None) -> np.ndarray:
         """A row's number among the training patients, or -1. Cohorts reuse names, so the values must agree too."""
+        if self.is_shared:
+            return np.full(len(x), -1)
         numbers = pd.factorize(self.visits["patient"])[0]
         seen = pd.DataFrame(self.values[self.features(name)].to_numpy(np.float32)).assign(
             patient=self.visits["patient"]
@@ -133,31 +162,29 @@ class Panel:
 
     def validated_on(self, cohort: Cohort) -> Self:
         """The panel with its results on an external cohort. Rivals whose items that cohort lacks are left out."""
-        rows = external_outcomes(self.outcome, self.cohort, cohort)
+        rows, cohort = external_outcomes(self.outcome, self.cohort, cohort, self.settings), self._converted(cohort)
         scored = self.predict(cohort).loc[rows.index]
         if scored["in_training"].mean() > 0.5:
             shared = listed(scored["patient"][scored["in_training"]].unique(), 3)
             raise InputError(f"{cohort.name} is not external: it repeats training patients ({shared}). Use another.")
-        if scored["score"].isna().mean() > 0.5:
-            reason = scored["no_call"][scored["score"].isna()].mode()[0]
+        # Another platform shifts each ratio by some amount. What that does to the panel is what a validation measures.
+        unscored = scored["no_call"] == INCOMPLETE if self.ratios else scored["no_call"] != ""
+        if unscored.mean() > 0.5:
+            reason = scored["no_call"][unscored].mode()[0]
             raise InputError(f"{cohort.name} cannot validate the panel: {reason}. Give its items as in training.")
-        rows = rows[scored["score"].notna() & ~scored["in_training"]]
-        if rows["case"].nunique() < 2:
+        rows = rows[~unscored & ~scored["in_training"]]
+        if not has_both_sides(rows):
             raise InputError(f"{cohort.name} needs both cases and controls with values of {listed(self.items())}.")
         rows = rows.assign(patient=scored["patient"], outside_range=scored["outside_range"] != "")
         for name, model in self.models.items():
             if all(match_column(item, cohort.items.columns) for item in self.items(name)):
                 risk = model.risk(self._encode(cohort, name)[rows.index])
                 rows[name], rows[f"{name}_positive"] = risk, risk >= model.cutoff
-        settings = replace(self.settings, external=cohort.name)
-        return replace(self, external=rows.reset_index(drop=True), settings=settings)
-
-
-def external_outcomes(outcome: Outcome, training: str, cohort: Cohort) -> pd.DataFrame:
-    """`Outcome.read`, after checking that the cohort can validate a panel."""
-    if cohort.name == training:
-        raise InputError(f"{training} is the training cohort. The external cohort must be another one.")
-    rows = outcome.read(cohort)
-    if rows["case"].nunique() < 2:
-        raise InputError(f"One class only: where a case means {outcome}, {cohort.name} lacks cases or controls.")
-    return rows
+        values = pd.DataFrame(self._encode(cohort, None)[rows.index], columns=self.features())
+        return replace(
+            self,
+            external=rows.reset_index(drop=True),
+            external_description=describe(values, rows),
+            external_rows=len(cohort.items),
+            settings=replace(self.settings, external=cohort.name),
+        )

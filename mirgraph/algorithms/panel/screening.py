@@ -1,4 +1,4 @@
-"""The choice of a panel's items, and their scaling. Both see training rows only."""
+"""The choice of a panel's items. It sees training rows only."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,22 +8,11 @@ import pandas as pd
 from scipy.special import stdtr
 
 from mirgraph.algorithms.panel.settings import PanelSettings
-
-SKEWED = 1.5
+from mirgraph.algorithms.stats.correlation import pearson
 
 
 def _ranks(x: np.ndarray) -> np.ndarray:
     return np.asarray(pd.DataFrame(x).rank().to_numpy())
-
-
-def pearson(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Each column's correlation with `y` (a vector, or a matrix like `x`) where both are known; 0 if undefined."""
-    y = y.reshape(len(y), -1)
-    known = ~(np.isnan(x) | np.isnan(y))
-    count = np.maximum(known.sum(axis=0), 1)
-    a, b = (np.where(known, side - np.where(known, side, 0).sum(axis=0) / count, 0) for side in (x, y))
-    size = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
-    return np.asarray(np.clip((a * b).sum(axis=0) / np.where(size > 0, size, np.inf), -1, 1))
 
 
 def spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -37,6 +26,10 @@ def spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     if (gaps := np.isnan(x).any(axis=0)).any():
         rho[gaps] = pearson(ranks[:, gaps], _ranks(np.where(np.isnan(x[:, gaps]), np.nan, y[:, None])))
     return rho
+
+
+def mostly_missing(x: np.ndarray) -> np.ndarray:
+    return np.asarray(np.isnan(x).mean(axis=0) > 0.5)
 
 
 def rho_p(rho: np.ndarray, count: np.ndarray | int) -> np.ndarray:
@@ -64,7 +57,7 @@ class Screen:
         first_visits = np.flatnonzero(np.diff(patients, prepend=-1))
         rho = spearman(x, severity)
         p = rho_p(rho, np.logical_or.reduceat(known, first_visits).sum(axis=0))
-        sparse = known.mean(axis=0) < 0.5
+        sparse = mostly_missing(x)
         return cls(x, rho, p, sparse, (np.abs(rho) > settings.min_rho) & (p < settings.max_p) & ~sparse)
 
     def ranked(self, among: np.ndarray) -> np.ndarray:
@@ -91,40 +84,3 @@ class Screen:
             alike = np.abs(pearson(ranks[:, place + 1 :], ranks[:, place])) > settings.collinear
             displaced = dict.fromkeys(later[alike & ~forced[later]], feature) | displaced
         return (np.array(chosen) if chosen else self.ranked(among)[:1]), displaced
-
-
-@dataclass(frozen=True, eq=False)
-class Scaler:
-    """Puts each feature on 0 to 1 by its training range, and fills gaps with the training median.
-
-    Departure from the paper: a feature that is never negative and has a long upper tail is logged first. Otherwise
-    one extreme patient squeezes all the others into a corner of the range.
-    """
-
-    low: np.ndarray
-    high: np.ndarray
-    median: np.ndarray
-    offset: np.ndarray
-    """What is added before the logarithm; NaN for a feature that is not logged."""
-
-    @classmethod
-    def of(cls, x: np.ndarray) -> Self:
-        x = np.where(np.isnan(x).all(axis=0), 0, x)
-        low, high = np.nanmin(x, axis=0), np.nanmax(x, axis=0)
-        centred = x - np.nanmean(x, axis=0)
-        skewed = np.nanmean(centred**3, axis=0) > SKEWED * np.nanmean(centred**2, axis=0) ** 1.5
-        smallest = np.where(x > 0, x, np.inf).min(axis=0)
-        offset = np.where(skewed & (low >= 0) & (high > low), np.where(low > 0, 0, smallest), np.nan)
-        return cls(low, high, np.nanmedian(x, axis=0), offset)
-
-    def position(self, x: np.ndarray) -> np.ndarray:
-        """0 and 1 are the ends of the training range."""
-        x = np.vstack([self.low, self.high, x])
-        logged = ~np.isnan(self.offset)
-        with np.errstate(divide="ignore"):
-            x[:, logged] = np.log(np.maximum(x[:, logged] + self.offset[logged], 0))
-        return np.asarray((x[2:] - x[0]) / np.where(x[1] > x[0], x[1] - x[0], 1))
-
-    def scale(self, x: np.ndarray) -> np.ndarray:
-        """A value outside the training range counts as the nearest end of it."""
-        return self.position(np.clip(np.where(np.isnan(x), self.median, x), self.low, self.high))

@@ -9,6 +9,8 @@ import pandas as pd
 from mirgraph.algorithms.panel.panel import Panel
 from mirgraph.algorithms.panel.screening import rho_p, spearman
 from mirgraph.algorithms.panel.settings import MODELS
+from mirgraph.algorithms.panel.truth import Truth
+from mirgraph.algorithms.panel.usefulness import brier, calibration_slope, predictive_values
 from mirgraph.algorithms.stats import roc
 
 # The paper's level. It is strict enough to bear the several comparisons made here.
@@ -17,50 +19,53 @@ FEWEST_FOR_NORMALITY = 20
 
 
 def title(panel: Panel, name: str) -> str:
-    regression = "linear regression" if panel.outcome.continuous else "logistic regression"
-    titles = {"mirna": "the best single miRNA", "clinical": "the clinical items alone", "linear": regression}
-    return (titles | {"dann": "DANN", "xgboost": "XGBoost", "ann1": "ANN I"})[name]
+    regression = "Cox" if panel.outcome.event else "linear" if panel.outcome.continuous else "logistic"
+    titles = {"mirna": "the best single miRNA", "clinical": "the clinical items alone", "sparse": "the sparse model"}
+    return (titles | {"linear": f"{regression} regression", "dann": "DANN", "xgboost": "XGBoost", "ann1": "ANN I"})[
+        name
+    ]
 
 
 def scored_models(rows: pd.DataFrame) -> list[str]:
     return [name for name in MODELS if name in rows]
 
 
-def _area(rows: pd.DataFrame, name: str) -> roc.Area:
-    return roc.area(rows["case"].to_numpy(), rows[name].to_numpy(), rows["patient"].to_numpy())
+def _with_interval(name: str, estimate: tuple[float, ...]) -> dict[str, float]:
+    return dict(zip([name, f"{name}_low", f"{name}_high"], estimate, strict=False))
 
 
-def performance(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each model's figures on a panel's `visits` or `external`. rho is with the severity, so higher is better."""
-    case, results = rows["case"].to_numpy(), []
+def performance(rows: pd.DataFrame, prevalence: float = 0) -> pd.DataFrame:
+    """Each model's figures on a panel's `visits` or `external`. rho is with the severity, so higher is better.
+
+    With a follow-up, all but the C-index and the slope are about the event by the horizon.
+    """
+    truth, everyone, results = Truth.of(rows), np.ones(len(rows), dtype=bool), []
+    prevalence = prevalence or truth.observed(everyone)
     for name in scored_models(rows):
-        score, positive, area = rows[name].to_numpy(), rows[f"{name}_positive"].to_numpy(), _area(rows, name)
-        rho = spearman(score[:, None], rows["severity"].to_numpy())
-        results.append(
-            {
-                "model": name,
-                "auc": area.auc,
-                "auc_low": area.low,
-                "auc_high": area.high,
-                "rho": rho[0],
-                "rho_p": rho_p(rho, rows["patient"].nunique())[0],
-                "sensitivity": positive[case].mean(),
-                "specificity": 1 - positive[~case].mean(),
-                "accuracy": (positive == case).mean(),
-                "sensitivity_at_90": roc.sensitivity_at(case, score),
-            }
-        )
+        score, positive = rows[name].to_numpy(), rows[f"{name}_positive"].to_numpy()
+        found = _with_interval("c_index", truth.ranking(score)) if truth.follow_up else {}
+        found |= _with_interval("auc", truth.area(score))
+        if not truth.follow_up:
+            rho = spearman(score[:, None], rows["severity"].to_numpy())
+            found |= {"rho": rho[0], "rho_p": rho_p(rho, rows["patient"].nunique())[0]}
+        sensitivity, specificity = truth.share(positive, truth.case), truth.share(~positive, ~truth.case)
+        found |= {"sensitivity": sensitivity.value, "specificity": specificity.value}
+        found["accuracy"] = truth.share(positive == truth.case, everyone).value
+        if not truth.follow_up:
+            found["sensitivity_at_90"] = roc.sensitivity_at(truth.case, score)
+        found |= _with_interval("sensitivity", sensitivity) | _with_interval("specificity", specificity)
+        found["ppv"], found["npv"] = predictive_values(sensitivity.value, specificity.value, prevalence)
+        found |= {"prevalence": prevalence, "brier": brier(truth, score)}
+        found["observed_over_expected"] = truth.observed(everyone) / max(score.mean(), np.finfo(float).eps)
+        results.append({"model": name} | found | _with_interval("calibration_slope", calibration_slope(truth, score)))
     return pd.DataFrame(results)
 
 
-def _compare(rows: pd.DataFrame, first: str, second: str) -> roc.Difference:
-    return roc.compare(*(rows[column].to_numpy() for column in ("case", first, second, "patient")))
-
-
 def comparisons(rows: pd.DataFrame) -> pd.DataFrame:
-    """DeLong's test of each pair of models."""
-    pairs = [(a, b, *_compare(rows, a, b)) for a, b in combinations(scored_models(rows), 2)]
-    return pd.DataFrame(pairs, columns=["first", "second", *roc.Difference._fields])
+    """The test of each pair of models: DeLong's, or with a follow-up that of two C-indices."""
+    truth, pairs = Truth.of(rows), combinations(scored_models(rows), 2)
+    tests = [(a, b, *truth.compare(rows[a].to_numpy(), rows[b].to_numpy())) for a, b in pairs]
+    return pd.DataFrame(tests, columns=["first", "second", *roc.Difference._fields])
 
 
 def _p(p: float) -> str:
@@ -69,25 +74,26 @@ def _p(p: float) -> str:
 
 def verdict(panel: Panel) -> list[str]:
     """Which model won, by how much, and whether the panel beats the miRNA alone."""
-    rows = panel.visits
-    areas = {name: _area(rows, name) for name in scored_models(rows)}
+    rows, truth = panel.visits, Truth.of(panel.visits)
+    scores = {name: rows[name].to_numpy() for name in scored_models(rows)}
+    areas = {name: truth.ranking(score) for name, score in scores.items()}
     winner, second, *_ = sorted(areas, key=lambda name: -areas[name].auc)
     best = areas[winner]
     lines = [
-        f"The best cross-validated AUC is {best.auc:.3f} (95% interval {best.low:.3f} to {best.high:.3f}), "
+        f"The best cross-validated {truth.measure} is {best.auc:.3f} (95% interval {best.low:.3f} to {best.high:.3f}), "
         f"for {title(panel, winner)}."
     ]
     if best.low <= 0.5:
         lines.append("That is no better than chance: this cohort does not support a panel.")
-    for other in dict.fromkeys([second, *(name for name in ("dann", panel.kept) if name != winner)]):
-        p = _compare(rows, winner, other).p
+    for other in dict.fromkeys([second, *(name for name in ("dann", panel.kept) if name != winner and name in areas)]):
+        p = truth.compare(scores[winner], scores[other]).p
         lines.append(
             f"Its lead over {title(panel, other)} ({areas[other].auc:.3f}) is "
-            f"{'significant' if p < SIGNIFICANT else 'not significant'} (DeLong {_p(p)})."
+            f"{'significant' if p < SIGNIFICANT else 'not significant'} ({'DeLong ' * (not truth.follow_up)}{_p(p)})."
         )
     for other in ("mirna", "clinical"):
         if other in areas and other != panel.kept:
-            test = _compare(rows, panel.kept, other)
+            test = truth.compare(scores[panel.kept], scores[other])
             outcome = "beats" if test.difference > 0 else "is worse than"
             lines.append(
                 f"The panel, {title(panel, panel.kept)}, "
@@ -95,11 +101,11 @@ def verdict(panel: Panel) -> list[str]:
                 f"({areas[panel.kept].auc:.3f} against {areas[other].auc:.3f}, {_p(test.p)})."
             )
     if len(panel.external):
-        there = _area(panel.external, panel.kept)
+        there = Truth.of(panel.external).ranking(panel.external[panel.kept].to_numpy())
         test = roc.compare_unpaired(there, len(panel.external), areas[panel.kept], len(rows))
         lines.append(
-            f"On the external cohort {panel.settings.external}, the panel's AUC is {there.auc:.3f} ({there.low:.3f} to "
-            f"{there.high:.3f}), {test.difference:+.3f} from cross-validation ({_p(test.p)})."
+            f"On the external cohort {panel.settings.external}, the panel's {truth.measure} is {there.auc:.3f} "
+            f"({there.low:.3f} to {there.high:.3f}), {test.difference:+.3f} from cross-validation ({_p(test.p)})."
         )
     return [*lines, f"Significant means p < {SIGNIFICANT}."]
 

@@ -1,6 +1,8 @@
 """Cross-validation by patient, and the paper's 2:1:1 holdout."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,13 +10,19 @@ from joblib import Parallel
 from threadpoolctl import threadpool_limits
 
 from mirgraph.algorithms.panel.dann import DANN
-from mirgraph.algorithms.panel.models import Model, train_models
+from mirgraph.algorithms.panel.learners import Learner, Model
+from mirgraph.algorithms.panel.models import train_models
 from mirgraph.algorithms.panel.screening import spearman
 from mirgraph.algorithms.panel.settings import MODELS, PanelSettings
+from mirgraph.algorithms.panel.sparse import fit_each_size
 from mirgraph.algorithms.panel.table import TrainingTable
 from mirgraph.algorithms.stats import roc
 from mirgraph.algorithms.stats.folds import patient_folds
 from mirgraph.algorithms.tasks import task
+
+SIZES_TRIED = 10
+Progress = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Passes on the results of so many steps, as they come."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,41 +32,58 @@ class Validated:
     choices: pd.DataFrame
     scores: pd.DataFrame
     """For each row its `fold`, and out of fold each model's risk (NAME) and call (NAME_positive)."""
-    stability: np.ndarray
-    """For each feature, the share of the folds whose panel had it."""
+    stability: dict[str, np.ndarray]
+    """For each model and feature, the share of the folds that chose it."""
+    by_size: list[np.ndarray]
+    """The out-of-fold outputs of regressions on one miRNA, on two, and so on."""
     holdout: pd.DataFrame
+
+
+class _Trained(NamedTuple):
+    models: dict[str, Model]
+    choices: pd.DataFrame
+    by_size: list[Learner]
 
 
 def _train(
     table: TrainingTable, rows: np.ndarray, verification: np.ndarray | None, settings: PanelSettings
-) -> tuple[dict[str, Model], pd.DataFrame]:
+) -> _Trained:
     # One thread, so that sums are added in the same order on any machine and backend.
     with threadpool_limits(1):
-        return train_models(table.rows(rows), settings, None if verification is None else table.rows(verification))
+        own, is_fold = table.rows(rows), verification is None and not rows.all()
+        models, choices = train_models(own, settings, None if verification is None else table.rows(verification))
+        sizes = fit_each_size(own, max(settings.size, SIZES_TRIED)) if is_fold and "sparse" in models else []
+        return _Trained(models, choices, sizes)
 
 
-def validate(table: TrainingTable, settings: PanelSettings) -> Validated:
-    """Train on each fold, on the holdout's training half and on all rows."""
-    folds = patient_folds(table.patients, table.case, settings.folds, settings.seed)
-    quarter = patient_folds(table.patients, table.case, 4, settings.seed)
+def validate(table: TrainingTable, settings: PanelSettings, progress: Progress | None = None) -> Validated:
+    """Train on each fold, on all rows and, where there is a DANN, on the holdout's training half."""
+    folds = patient_folds(table.patients, table.strata, settings.folds, settings.seed)
+    quarter = patient_folds(table.patients, table.strata, 4, settings.seed)
     parts = {"training": quarter % 2 == 0, "verification": quarter == 1, "test": quarter == 3}
-    tasks = [(folds >= 0, None), *((folds != fold, None) for fold in range(settings.folds))]
-    (models, choices), *by_fold, (held_out, _) = Parallel()(
-        task(_train, table, rows, verification, settings)
-        for rows, verification in [*tasks, (parts["training"], parts["verification"])]
-    )
+    splits: list[tuple[np.ndarray, np.ndarray | None]] = [(folds != fold, None) for fold in range(-1, settings.folds)]
+    splits += [] if table.follow_up else [(parts["training"], parts["verification"])]
+    results = Parallel(return_as="generator")(task(_train, table, *split, settings) for split in splits)
+    whole, *others = progress(results, len(splits)) if progress else results
+    by_fold: list[_Trained] = others[: settings.folds]
 
-    scores = {"fold": folds + 1}
-    for name in (name for name in MODELS if name in models):
-        risk, positive = np.empty(len(folds)), np.empty(len(folds), dtype=bool)
-        for fold, (trained, _) in enumerate(by_fold):
-            model, held = trained[name], folds == fold
-            risk[held] = model.risk(table.x[held][:, model.learner.features])
-            positive[held] = risk[held] >= model.cutoff
-        scores |= {name: risk, f"{name}_positive": positive}
-    chosen = np.concatenate([trained["dann"].learner.features for trained, _ in by_fold])
-    stability = np.bincount(chosen, minlength=table.x.shape[1]) / settings.folds
-    return Validated(models, choices, pd.DataFrame(scores), stability, _holdout(table, held_out, parts))
+    def out_of_fold(learners: list[Learner]) -> np.ndarray:
+        output = np.empty(len(folds))
+        for fold, learner in enumerate(learners):
+            output[folds == fold] = learner.output(table.x[np.ix_(folds == fold, learner.features)])
+        return output
+
+    scores, stability = {"fold": folds + 1}, {}
+    for name in (name for name in MODELS if name in whole.models):
+        models = [each.models[name] for each in by_fold]
+        output = out_of_fold([model.learner for model in models])
+        risk = np.select([folds == fold for fold in range(settings.folds)], [each.risk_of(output) for each in models])
+        scores |= {name: risk, f"{name}_positive": risk >= np.array([model.cutoff for model in models])[folds]}
+        chosen = np.concatenate([model.learner.features for model in models])
+        stability[name] = np.bincount(chosen, minlength=table.x.shape[1]) / settings.folds
+    by_size = [out_of_fold(list(own)) for own in zip(*(each.by_size for each in by_fold), strict=False)]
+    holdout = pd.DataFrame() if table.follow_up else _holdout(table, others[-1].models, parts)
+    return Validated(whole.models, whole.choices, pd.DataFrame(scores), stability, by_size, holdout)
 
 
 def _holdout(table: TrainingTable, models: dict[str, Model], parts: dict[str, np.ndarray]) -> pd.DataFrame:

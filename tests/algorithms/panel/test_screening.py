@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from benchmarks.simulated_cohort import PLANTED, simulate_cohort
-from mirgraph.algorithms.panel.screening import Scaler, Screen
+from mirgraph.algorithms.panel.scaling import Scaler
+from mirgraph.algorithms.panel.screening import Screen
 from mirgraph.algorithms.panel.settings import PanelSettings
 from tests.clinical import prepared
 
