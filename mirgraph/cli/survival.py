@@ -7,6 +7,7 @@ import typer
 
 import mirgraph
 from mirgraph.cli.output import Format, FormatOption, OutOption, note, show
+from mirgraph.errors import InputError
 from mirgraph.files import check_page_path, distinct_paths
 
 app = typer.Typer()
@@ -35,6 +36,8 @@ def survival(
     """Which miRNAs go with survival: a Cox model for each."""
     from mirgraph.reports.tables import check_table_path
 
+    if curve and not report:
+        raise InputError("--curve adds to the report. Name its file with --report.")
     distinct_paths([out and check_table_path(out), report and check_page_path(report)], [])
     with mirgraph.connect() as graph:
         found = mirgraph.survival(
@@ -54,7 +57,8 @@ def survival(
     if out or format is not Format.table:
         show(found.table, format, out)
     else:
-        show(found.table.head(PREVIEW).drop(columns=["patients", "events"]))
+        is_complete = (found.table["patients"] == len(found.follow_up)).all()
+        show(found.table.head(PREVIEW).drop(columns=["patients", "events"] if is_complete else []))
         if len(found.table) > PREVIEW:
             note(f"These are the first {PREVIEW}. `--out FILE` gives all.")
     note(found.verdict)

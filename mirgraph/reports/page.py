@@ -15,7 +15,6 @@ from mirgraph.reports.tables import cell_text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#555555", "#F0E442"]
-GREY = "#b8bfca"
 
 
 def label(text: object) -> str:

@@ -20,7 +20,7 @@ HEADINGS = {
     "npv": "NPV",
     "brier": "Brier score",
     "observed_over_expected": "observed / expected",
-    "folds_sparse": "share for the sparse model",
+    "folds_sparse": "share that chose it for the sparse model",
     "if_missing": "the item's value, if missing",
     "auc_low": "95% from",
     "auc_high": "to",
@@ -48,6 +48,7 @@ def _of_training(panel: Panel) -> dict[str, object]:
     screening = panel.screening.sort_values("p", kind="stable")
     # A formula picks its items by itself, whatever the screening decides.
     screening = screening.drop(columns=["decision"] * panel.model().learner.is_formula)
+    screening = screening.drop(columns=["folds_sparse"] * (panel.kept == "sparse")).round({"rho": 3, "missing": 3})
     return {
         "clusters": cases.groupby(nodes["cluster"]).agg(patients="size", cases="sum").reset_index(),
         "chosen": screening[screening["item"].isin(panel.features())],
@@ -65,16 +66,20 @@ def write_panel_report(panel: Panel, path: str | Path) -> Path:
             frame[column] = [summary.title(panel, name) for name in frame[column]]
         return frame.rename(columns=lambda column: HEADINGS.get(column, column.replace("_", " ")))
 
+    kind = "Prognostic" if panel.outcome.event else "Biomarker"
+    markers = panel.markers.drop(columns=["known"] * (not panel.disease), errors="ignore")
     return write_page(
         "panel.html",
         path,
-        title=f"Biomarker panel for {panel.disease or panel.outcome.event or panel.outcome.column}",
+        title=f"{kind} panel for {panel.disease or (panel.cohort if panel.outcome.event else panel.outcome.column)}",
         private=True,
         panel=panel,
         summary=summary,
         figures=panel_figures,
         readable=readable,
         validation=panel_validation,
+        markers=markers.drop(columns=["item"] * bool(panel.ratios), errors="ignore"),
+        notes=[note for note in panel.notes if panel.left_out.empty or not note.startswith("Left out")],
         answer=headline(panel),
         formulas={name: (formula(panel, name), terms(panel, name)) for name in formula_models(panel)},
         **({} if panel.is_shared else _of_training(panel)),

@@ -16,11 +16,12 @@ from mirgraph.algorithms.panel.truth import FollowUp, Truth
 from mirgraph.algorithms.stats import roc
 from mirgraph.algorithms.survival.curves import median_follow_up
 from mirgraph.algorithms.survival.follow_up import shown_unit, time_text
-from mirgraph.reports.page import COLOURS, GREY, label, new_figure
-from mirgraph.reports.survival_figures import survival_curves, time_title
+from mirgraph.reports.page import label, new_figure
+from mirgraph.reports.palette import CASE, CONTROL, FAINT, SERIES
+from mirgraph.reports.survival_figures import Group, survival_curves, time_title
 
-COLOUR_OF = dict(zip(MODELS, COLOURS, strict=False))
-GUIDE = {"mode": "lines", "line": {"color": GREY, "dash": "dot"}}
+COLOUR_OF = dict(zip(MODELS, SERIES, strict=False))
+GUIDE = {"mode": "lines", "line": {"color": FAINT, "dash": "dot"}}
 BARS = 20
 EVENT_SHARES = np.arange(1, 9) / 10
 """The AUC is drawn at the times by which these shares of the events had happened."""
@@ -73,14 +74,9 @@ def _time_heading(panel: Panel, rows: pd.DataFrame) -> str:
 
 
 def risk_groups(panel: Panel, rows: pd.DataFrame) -> go.Figure:
-    headings = {
-        "time": _time_heading(panel, rows),
-        "event": panel.outcome.event,
-        "high": "high risk",
-        "low": "low risk",
-    }
     time, event, is_high = (rows[column].to_numpy() for column in ("outcome", "event", f"{panel.kept}_positive"))
-    return survival_curves(time, event, is_high, headings)
+    groups = [Group("high risk", is_high, CASE), Group("low risk", ~is_high, CONTROL)]
+    return survival_curves(time, event, groups, _time_heading(panel, rows), panel.outcome.event)
 
 
 def auc_over_time(panel: Panel, rows: pd.DataFrame) -> go.Figure:
@@ -114,7 +110,7 @@ def calibration(panel: Panel, rows: pd.DataFrame) -> go.Figure:
 def decision_curve(panel: Panel, rows: pd.DataFrame) -> go.Figure:
     figure, truth = new_figure("the risk from which one would act", "net benefit"), Truth.of(rows)
     thresholds, everyone = usefulness.THRESHOLDS, usefulness.net_benefit(truth, np.ones(len(rows)))
-    figure.add_scatter(x=thresholds, y=everyone, name="everyone", mode="lines", line_color=GREY)
+    figure.add_scatter(x=thresholds, y=everyone, name="everyone", mode="lines", line_color=FAINT)
     figure.add_scatter(x=thresholds, y=0 * everyone, name="nobody", **GUIDE)
     for title, risk, style in _models(panel, rows.filter([panel.kept, "clinical", "mirna"])):
         figure.add_scatter(x=thresholds, y=usefulness.net_benefit(truth, risk), name=title, **style)

@@ -10,7 +10,8 @@ from mirgraph.algorithms.survival.curves import log_rank_p, median_follow_up
 from mirgraph.algorithms.survival.follow_up import time_text
 from mirgraph.algorithms.survival.prognosis import CHANGING, FDR, Prognosis
 from mirgraph.reports.page import write_page
-from mirgraph.reports.survival_figures import forest, survival_curves
+from mirgraph.reports.palette import DOWN, UP
+from mirgraph.reports.survival_figures import Group, forest, survival_curves
 
 CURVES, IN_FOREST = 6, 20
 HEADINGS = {"mirna": "miRNA", "hazard_ratio": "hazard ratio", "low": "95% from", "high": "to", "fdr": "FDR"}
@@ -22,10 +23,10 @@ def _split(prognosis: Prognosis, feature: str) -> dict[str, Any]:
     levels = prognosis.levels[feature].dropna()
     time, event = (prognosis.follow_up.loc[levels.index, each].to_numpy() for each in ("time", "event"))
     is_high = (levels > levels.median() if levels.max() > levels.median() else levels == levels.max()).to_numpy()
-    headings = {"time": prognosis.time, "event": prognosis.event, "high": "high", "low": "low"}
+    groups = [Group("high", is_high, UP), Group("low", ~is_high, DOWN)]
     return {
         "row": prognosis.table.set_index("feature").loc[feature],
-        "figure": survival_curves(time, event, is_high, headings),
+        "figure": survival_curves(time, event, groups, prognosis.time, prognosis.event),
         "log_rank": log_rank_p(time, event, is_high),
     }
 

@@ -1,21 +1,31 @@
 """Kaplan-Meier curves with their numbers at risk, and the forest plot of hazard ratios."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from mirgraph.algorithms.survival.curves import kaplan_meier, survival_band
 from mirgraph.algorithms.survival.follow_up import shown_unit
+from mirgraph.algorithms.survival.headings import event_name
 from mirgraph.algorithms.survival.prognosis import FDR
-from mirgraph.reports.page import GREY, label, new_figure
+from mirgraph.reports.page import label, new_figure
+from mirgraph.reports.palette import DOWN, FAINT, INK, UP
 
-HIGH, LOW = (213, 94, 0), (0, 114, 178)
+BAND_OPACITY = 0.13
 MOST_TICKS = 7
 ROUND_STEPS = (1, 2, 5, 10)
 MONTH_STEPS = (1, 2, 3, 6, 12, 24, 36, 60, 120)
 RATIO_TICKS = (0.01, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100)
+
+
+class Group(NamedTuple):
+    name: str
+    rows: np.ndarray
+    colour: str
 
 
 def time_title(heading: str) -> str:
@@ -30,31 +40,32 @@ def _ticks(longest: float, unit: str) -> np.ndarray:
     return np.arange(longest // step + 1) * step
 
 
-def _add_curve(figure: go.Figure, time: np.ndarray, event: np.ndarray, name: str, colour: tuple[int, ...]) -> None:
+def _add_curve(figure: go.Figure, time: np.ndarray, event: np.ndarray, name: str, colour: str) -> None:
     curve, steps = kaplan_meier(time, event), np.unique([0, *time[event], time.max()])
     alive, plain = curve.evaluate(steps), {"mode": "lines", "line_shape": "hv", "legendgroup": name}
-    quiet = {"showlegend": False, "hoverinfo": "skip"}
+    quiet, shade = {"showlegend": False, "hoverinfo": "skip"}, f"rgba{(*hex_to_rgb(colour), BAND_OPACITY)}"
     for fill, side in zip((None, "tonexty"), survival_band(time, event, steps), strict=True):
         y = np.where(np.isnan(side), alive, side)
-        figure.add_scatter(x=steps, y=y, line_width=0, fill=fill, fillcolor=f"rgba{(*colour, 0.13)}", **plain, **quiet)
-    figure.add_scatter(x=steps, y=alive, name=name, line_color=f"rgb{colour}", **plain)
-    lost, mark = np.unique(time[~event]), {"symbol": "line-ns-open", "size": 5, "color": f"rgb{colour}"}
+        figure.add_scatter(x=steps, y=y, line_width=0, fill=fill, fillcolor=shade, **plain, **quiet)
+    figure.add_scatter(x=steps, y=alive, name=name, line_color=colour, **plain)
+    lost, mark = np.unique(time[~event]), {"symbol": "line-ns-open", "size": 5, "color": colour}
     figure.add_scatter(x=lost, y=curve.evaluate(lost), mode="markers", marker=mark, legendgroup=name, **quiet)
 
 
-def survival_curves(time: np.ndarray, event: np.ndarray, is_high: np.ndarray, headings: Mapping[str, str]) -> go.Figure:
-    """Two groups, with 95% bands. `headings` has the time's and the event's, and names for high and low."""
-    divisor, unit = shown_unit(headings["time"])
-    time, figure = time / divisor, new_figure(time_title(headings["time"]), "", 440)
+def survival_curves(
+    time: np.ndarray, event: np.ndarray, groups: Sequence[Group], time_heading: str, event_heading: str
+) -> go.Figure:
+    """Two groups, with 95% bands and their numbers at risk."""
+    divisor, unit = shown_unit(time_heading)
+    time, figure = time / divisor, new_figure(time_title(time_heading), "", 440)
     ticks = _ticks(time.max(), unit)
-    for side, rows, colour in (("high", is_high, HIGH), ("low", ~is_high, LOW)):
+    for name, rows, colour in groups:
         if rows.any():
-            name = headings[side]
             _add_curve(figure, time[rows], event[rows], f"{name}: {event[rows].sum():,} events", colour)
             at_risk = [str((time[rows] >= tick).sum()) for tick in ticks]
-            style = {"mode": "text", "textfont_color": f"rgb{colour}", "showlegend": False, "hoverinfo": "skip"}
+            style = {"mode": "text", "textfont_color": colour, "showlegend": False, "hoverinfo": "skip"}
             figure.add_scatter(x=ticks, y=[name] * len(ticks), text=at_risk, yaxis="y2", cliponaxis=False, **style)
-    share = {"title": f"share without an event ({label(headings['event'])})", "range": [0, 1.02], "domain": [0.33, 1]}
+    share = {"title": f"share free of {label(event_name(event_heading))}", "range": [0, 1.02], "domain": [0.33, 1]}
     table = {"domain": [0, 0.12], "type": "category", "range": [1.5, -0.5], "showline": False, "ticks": ""}
     figure.add_annotation(
         text="number at risk", x=0, y=0.12, xref="paper", yref="paper", yanchor="bottom", showarrow=False
@@ -65,11 +76,9 @@ def survival_curves(time: np.ndarray, event: np.ndarray, is_high: np.ndarray, he
 
 def forest(table: pd.DataFrame) -> go.Figure:
     """Rows of `Prognosis.table`, from the top down."""
-    figure, names = (
-        new_figure("hazard ratio per standard deviation", "", 110 + 22 * len(table)),
-        table["feature"].map(label),
-    )
-    colours = np.where(table["fdr"] < FDR, np.where(table["hazard_ratio"] > 1, f"rgb{HIGH}", f"rgb{LOW}"), GREY)
+    figure = new_figure("hazard ratio per standard deviation", "", 110 + 22 * len(table))
+    names = table["feature"].map(label)
+    colours = np.where(table["fdr"] < FDR, np.where(table["hazard_ratio"] > 1, UP, DOWN), FAINT)
     for colour, rows in table.assign(name=names).groupby(colours):
         bars = {
             "array": rows["high"] - rows["hazard_ratio"],
@@ -81,6 +90,6 @@ def forest(table: pd.DataFrame) -> go.Figure:
     for name, row in zip(names, table.itertuples(), strict=True):
         text = f"{row.hazard_ratio:.2f} ({row.low:.2f} to {row.high:.2f}), FDR {row.fdr:.2g}"
         figure.add_annotation(text=text, x=1, xref="paper", xanchor="left", y=name, showarrow=False)
-    figure.add_vline(1, line={"color": "#555555", "dash": "dash", "width": 1}, opacity=1)
+    figure.add_vline(1, line={"color": INK, "dash": "dash", "width": 1}, opacity=1)
     figure.update_yaxes(type="category", categoryarray=list(names[::-1]), range=[-0.7, len(names) - 0.3], dtick=1)
     return figure.update_xaxes(type="log", tickvals=RATIO_TICKS).update_layout(showlegend=False, margin={"r": 240})

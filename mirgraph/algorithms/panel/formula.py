@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from mirgraph.algorithms.panel.items import ORDERED
 from mirgraph.algorithms.panel.learners import Linear
 from mirgraph.algorithms.panel.panel import Panel
 from mirgraph.algorithms.panel.ratios import LOWEST_RATIO
@@ -38,6 +39,8 @@ def formula(panel: Panel, name: str) -> list[str]:
     ]
     if any(panel.coding.levels[feature] for feature in model.learner.features):
         lines.append("A term such as [sex = male] is 1 if it is true, and else 0.")
+    if any(ORDERED.search(feature) for feature in set(panel.features(name)) & set(panel.items(name))):
+        lines.append("A stage or a grade counts as its number: IIIA is 3.")
     if not panel.mirnas.keys() & set(panel.items(name)):
         return lines
     if panel.ratios:

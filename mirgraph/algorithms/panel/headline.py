@@ -10,6 +10,8 @@ from mirgraph.algorithms.panel.usefulness import predictive_values
 
 WORKING_CUTOFF = 0.5
 """A cut-off with a lower sensitivity or specificity than this has not carried over."""
+SMALLEST_GROUP = 0.1
+"""Nor has one that made halves in training, and now leaves less than this share in a risk group."""
 
 
 def _subject(panel: Panel) -> str:
@@ -38,11 +40,11 @@ def _answer(panel: Panel, rows: pd.DataFrame, tested: str) -> str:
         return f"{subject} is of no proven use: {tested}, it {task} no better than chance ({figure})."
     rival = _against_clinical(panel, rows, truth)
     sensitivity, specificity = truth.share(positive, truth.case).value, truth.share(~positive, ~truth.case).value
-    if (
-        positive.all()
-        or not positive.any()
-        or (rows is panel.external and min(sensitivity, specificity) < WORKING_CUTOFF)
-    ):
+    if truth.follow_up:
+        is_off = min(positive.mean(), 1 - positive.mean()) < SMALLEST_GROUP
+    else:
+        is_off = min(sensitivity, specificity) < WORKING_CUTOFF
+    if is_off and rows is panel.external:
         return (
             f"{subject} ranks patients better than chance {tested} ({figure}), but its cut-off does not hold there: "
             f"it finds {sensitivity:.0%} of the cases and wrongly flags {1 - specificity:.0%} of the others."
@@ -50,8 +52,8 @@ def _answer(panel: Panel, rows: pd.DataFrame, tested: str) -> str:
     if truth.follow_up:
         high, low = truth.observed(positive), truth.observed(~positive)
         return (
-            f"{subject} sorts patients by their outlook: {tested}, {high:.0%} of those it calls high-risk had "
-            f"{panel.outcome}, against {low:.0%} of the others ({figure}){rival}."
+            f"{subject} sorts patients by their outlook: {tested}, the risk of {panel.outcome} was {high:.0%} in "
+            f"those it calls high-risk and {low:.0%} in the others ({figure}){rival}."
         )
     return (
         f"{subject} finds {sensitivity:.0%} of the cases and wrongly flags {1 - specificity:.0%} of the controls "
@@ -79,7 +81,7 @@ def headline(panel: Panel) -> list[str]:
     """Its first sentence is the answer, from the external patients if there are any."""
     internal = panel.notes[:1] if panel.is_shared else [cross_validated(panel)]
     if len(rows := panel.external):
-        tested = f"in the independent {panel.settings.external}, with {len(rows):,} samples"
+        tested = f"in {len(rows):,} independent samples from {panel.settings.external!r}"
         return [_answer(panel, rows, tested), *_at_prevalence(panel, rows), *internal]
     if panel.is_shared:
         return internal

@@ -11,7 +11,7 @@ from mirgraph.errors import InputError
 
 def later_columns(cohort: Cohort) -> tuple[list[str], list[str]]:
     """The cohort's follow-up times, and its events."""
-    return follow_up_columns(cohort.items.drop(columns=list(cohort.mirnas)))
+    return follow_up_columns(cohort.items.drop(columns=list(cohort.mirnas), errors="ignore"))
 
 
 def _right_commands(time: str | None, event: str | None) -> str:

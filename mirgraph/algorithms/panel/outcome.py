@@ -13,6 +13,7 @@ from mirgraph.algorithms.panel.later import refuse_half_outcome
 from mirgraph.algorithms.panel.settings import PanelSettings
 from mirgraph.algorithms.panel.truth import FollowUp
 from mirgraph.algorithms.survival.follow_up import read_follow_up, shown_unit, time_text
+from mirgraph.algorithms.survival.headings import event_name
 from mirgraph.algorithms.survival.risk_sets import martingale_residuals
 from mirgraph.errors import InputError
 
@@ -50,7 +51,7 @@ class Outcome:
 
     def __str__(self) -> str:
         if self.event:
-            return f"an event ({self.event}) within {time_text(self.horizon, self.column)}"
+            return f"{event_name(self.event)} within {time_text(self.horizon, self.column)}"
         if self.continuous:
             return f"{self.column} {'≤' if self.below else '≥'} {self.threshold:g}"
         return f"{self.column} is {' or '.join(self.cases)}"
@@ -106,7 +107,8 @@ def define_follow_up(cohort: Cohort, time: str, event: str, settings: PanelSetti
     times = rows["outcome"][rows["event"]]
     whole = round(times.median() / unit) * unit
     is_usable = min((times <= whole).sum(), (rows["outcome"] > whole).sum()) >= max(FEWEST_IN_CLASS, len(times) / 4)
-    return replace(outcome, horizon=float(whole if is_usable else times.median()))
+    # Unrounded, it would be one patient's time, which a shared panel must not hold.
+    return replace(outcome, horizon=float(whole if is_usable else f"{times.median():.2g}"))
 
 
 def define_outcome(

@@ -65,6 +65,7 @@ class Panel:
     external_description: pd.DataFrame = field(default_factory=pd.DataFrame)
     external_rows: int = 0
     """Of the external cohort, with those that could not be used."""
+    external_notes: list[str] = field(default_factory=list)
 
     @property
     def is_shared(self) -> bool:
@@ -181,8 +182,11 @@ class Panel:
                 risk = model.risk(self._encode(cohort, name)[rows.index])
                 rows[name], rows[f"{name}_positive"] = risk, risk >= model.cutoff
         values = pd.DataFrame(self._encode(cohort, None)[rows.index], columns=self.features())
+        absent = values.columns[values.isna().all()]
+        lacking = f"{cohort.name} has no usable value of {listed(absent)}, so a typical training value stands in."
         return replace(
             self,
+            external_notes=[lacking] if len(absent) else [],
             external=rows.reset_index(drop=True),
             external_description=describe(values, rows),
             external_rows=len(cohort.items),

@@ -21,7 +21,7 @@ ABUNDANT = 0.25
 FEWEST_ABUNDANT = 10
 MIRNAS_PER_REFERENCE = 4
 LOWEST_RATIO = -14.0
-"""In log2. It is about the limit of detection, at 14 cycles after an abundant reference, and stands for a count of 0."""
+"""In log2. It stands for a count of 0, and is about the limit of detection: 14 cycles after an abundant reference."""
 
 
 def mirna_logs(cohort: Cohort) -> pd.DataFrame:

@@ -17,10 +17,8 @@ def _filled(x: np.ndarray) -> np.ndarray:
 
 
 def _logged(x: np.ndarray, offset: np.ndarray) -> np.ndarray:
-    x, logged = x.copy(), ~np.isnan(offset)
     with np.errstate(divide="ignore"):
-        x[:, logged] = np.log(np.maximum(x[:, logged] + offset[logged], 0))
-    return x
+        return np.where(np.isnan(offset), x, np.log(np.maximum(x + offset, 0)))
 
 
 def _unlogged(x: np.ndarray, offset: np.ndarray) -> np.ndarray:

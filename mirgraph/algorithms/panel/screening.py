@@ -18,8 +18,8 @@ def _ranks(x: np.ndarray) -> np.ndarray:
 def spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each column's Spearman's rho with `y`, over the rows where the column is known.
 
-    SciPy compares every column with every other, and pandas takes them singly. Both are some 30 times slower on
-    thousands of miRNAs, and every inner fold is screened.
+    With gaps, SciPy's `spearmanrho` takes the columns singly, which is 20 times slower on 200 patients, and every inner
+    fold is screened.
     """
     ranks = _ranks(x)
     rho = pearson(ranks, _ranks(y))

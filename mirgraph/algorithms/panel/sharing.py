@@ -11,6 +11,7 @@ from mirgraph.algorithms.panel.items import Coding
 from mirgraph.algorithms.panel.network import Network
 from mirgraph.algorithms.panel.panel import Panel
 from mirgraph.algorithms.panel.settings import PanelSettings
+from mirgraph.algorithms.panel.truth import Truth
 from mirgraph.errors import InputError
 
 WHAT_IT_HOLDS = {
@@ -23,11 +24,11 @@ def _refusal(panel: Panel, name: str) -> InputError:
     reason = WHAT_IT_HOLDS.get("dann" if name == "clinical" else name, "its scaling holds training patients' values")
     offer = "A sparse model of miRNAs can be shared, but this panel has none. Fit it again, on a cohort with miRNAs."
     if "sparse" in panel.models:
-        truth = summary.Truth.of(panel.visits)
+        truth, items = Truth.of(panel.visits), ", ".join(panel.items("sparse"))
         own, other = (truth.ranking(panel.visits[each].to_numpy()).auc for each in ("sparse", name))
         offer = (
-            f"Share the sparse model instead, with `--use sparse`: it is a formula of "
-            f"{', '.join(panel.items('sparse'))}, with a cross-validated {truth.measure} of {own:.3f} against {other:.3f}."
+            f"Share the sparse model instead, with `--use sparse`: it is a formula of {items}, "
+            f"with a cross-validated {truth.measure} of {own:.3f} against {other:.3f}."
         )
     return InputError(f"A panel that is {summary.title(panel, name)} cannot be shared: {reason}. {offer}")
 

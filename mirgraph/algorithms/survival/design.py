@@ -55,8 +55,8 @@ def design(
     for name, block in blocks.items():
         if is_redundant(block, covariates, stratum).all():
             raise InputError(
-                f"Cannot adjust for {name!r}: among these patients it is constant, or fixed by the strata and the other "
-                "covariates. Leave it out."
+                f"Cannot adjust for {name!r}: among these patients it is constant, or fixed by the strata and the "
+                "other covariates. Leave it out."
             )
         covariates = np.hstack([covariates, block])
     return covariates, stratum

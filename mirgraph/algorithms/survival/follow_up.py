@@ -24,12 +24,11 @@ def _meaning(label: str, is_doubtful: bool) -> bool | None:
         return coded[1] == "1"
     if label in YES | NO:
         return None if is_doubtful else label in YES
-    if SPARED.fullmatch(label) or LOST.fullmatch(label):
-        return False
-    return True if HAPPENED.fullmatch(label) else None
+    happened, spared = bool(HAPPENED.fullmatch(label)), bool(SPARED.fullmatch(label) or LOST.fullmatch(label))
+    return happened if happened != spared else None
 
 
-def read_events(values: pd.Series, stated: Sequence[str] = (), option: str = "--event-value") -> pd.Series:
+def read_events(values: pd.Series, stated: Sequence[str] = ()) -> pd.Series:
     """True or false, for the rows that say. `stated` are the values that mark an event, if they are not evident."""
     column, wanted = str(values.name), set(as_labels(pd.Series(stated, dtype="str")).dropna())
     labels = as_labels(values).dropna()
@@ -43,14 +42,12 @@ def read_events(values: pd.Series, stated: Sequence[str] = (), option: str = "--
     if None in meanings.values():
         raise InputError(
             f"Cannot tell which values of {column!r} mark an event: it has {listed(found)}. "
-            f"Name them with `{option} VALUE`; every other value then means censored."
+            f"Name them with `--event-value VALUE`; every other value then means censored."
         )
     return labels.map(meanings).astype(bool)
 
 
-def read_follow_up(
-    times: pd.Series, events: pd.Series, owner: str, stated: Sequence[str] = (), option: str = "--event-value"
-) -> pd.DataFrame:
+def read_follow_up(times: pd.Series, events: pd.Series, owner: str, stated: Sequence[str] = ()) -> pd.DataFrame:
     """`time` and `event`, for the rows that have both."""
     if times.name == events.name:
         raise InputError(f"{times.name!r} cannot be both the time and the event. Name two columns.")
@@ -62,7 +59,7 @@ def read_follow_up(
         )
     if len(time) > 2 and set(time) <= {0, 1}:
         raise InputError(f"The time {times.name!r} holds only 0 and 1, as an event does. Are the two swapped?")
-    rows = pd.concat({"time": time, "event": read_events(events, stated, option)}, axis=1, join="inner")
+    rows = pd.concat({"time": time, "event": read_events(events, stated)}, axis=1, join="inner")
     if rows.empty:
         raise InputError(f"No row of {owner} has both a time {times.name!r} and an event {events.name!r}.")
     if not rows["event"].any():

@@ -15,36 +15,10 @@ DAYS_IN = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "year": 365.25}
 UNITS = {"days": "day", "weeks": "week", "wks": "week", "months": "month", "mo": "month", "mos": "month"}
 UNITS |= {"mths": "month", "years": "year", "yr": "year", "yrs": "year"} | {unit: unit for unit in DAYS_IN}
 TIMES = {*UNITS, "time", "duration", "length"}
-FILLERS = {
-    "to",
-    "of",
-    "in",
-    "is",
-    "at",
-    "up",
-    "last",
-    "overall",
-    "free",
-    "disease",
-    "specific",
-    "status",
-    "ind",
-    "flag",
-}
-FILLERS |= {
-    "indicator",
-    "cause",
-    "distant",
-    "local",
-    "tumor",
-    "tumour",
-    "cancer",
-    "interval",
-    "patient",
-    "stat",
-    "d",
-    "m",
-}
+FILLERS = {"to", "of", "in", "is", "at", "up", "last", "overall", "free", "disease", "specific", "status", "stat"}
+FILLERS |= {"ind", "indicator", "flag", "cause", "distant", "local", "tumor", "tumour", "cancer", "interval", "patient"}
+FILLERS |= {"age", "date", "site", "d", "m"}
+"""Beside these words, an endpoint is still one."""
 EARLIER = {"prior", "previous", "history", "family", "since", "baseline"}
 """With one of these words, it happened before the sample was taken."""
 LATER = re.compile(r"new_tumou?r_event|^tumou?r_status$|treatment_outcome|disease_free")
@@ -54,6 +28,13 @@ MOST_STATES = 4
 """An event column has no more values than this, and a time has more."""
 TCGA_TIMES = {"OS.time", "DSS.time", "DFI.time", "PFI.time"}
 """These are in days."""
+EVENTS = {
+    "death from the disease": r".*\b(dss|css|specific|(cancer|disease) death)\b.*",
+    "death": r"(os|overall survival|survival|vital|dead|death|died|deceased|mortality)( (status|event))?",
+    "progression": r"(pfi|ttp|progression|progressed)( (status|event))?",
+    "relapse": r"(dfi|relapsed?|recurrence|recurred)( (status|event))?",
+}
+"""What a heading's event is, where that is beyond doubt."""
 
 
 def _words(heading: str) -> list[str]:
@@ -107,4 +88,12 @@ def time_unit(heading: str) -> str:
 
 def marks_the_spared(heading: str) -> bool:
     """Whether a 1 under this heading may well mean that there was no event."""
-    return any(re.fullmatch(r"cens.*|cnsr|alive|living|survived", word) for word in _words(heading))
+    return bool(
+        re.search(r"\b(cens\w*|cnsr|alive|living|survived|survivor)\b|free$|^survival$", " ".join(_words(heading)))
+    )
+
+
+def event_name(heading: str) -> str:
+    """Such as "death" for `OS`, or else "an event (heading)"."""
+    words = " ".join(_words(heading))
+    return next((name for name, pattern in EVENTS.items() if re.fullmatch(pattern, words)), f"an event ({heading})")

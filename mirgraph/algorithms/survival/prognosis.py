@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mirgraph.algorithms.columns import listed, match_column
+from mirgraph.algorithms.survival.headings import event_name
 from mirgraph.errors import InputError
 
 FDR = 0.05
@@ -37,12 +38,17 @@ class Prognosis:
     """None if nothing was written."""
 
     @property
+    def endpoint(self) -> str:
+        """The event, in words."""
+        return event_name(self.event)
+
+    @property
     def verdict(self) -> str:
         hits, best = self.table[self.table["fdr"] < FDR], self.table.iloc[0]
         allowed = f", allowing for {', '.join([*self.adjusted, *self.strata])}" * bool(self.adjusted or self.strata)
         found = (
             f"Of {len(self.table):,} miRNAs, {f'{len(hits):,}' if len(hits) else 'none'} "
-            f"{'go' if len(hits) > 1 else 'goes'} with the time to {self.event} at an FDR of {FDR:g}, in "
+            f"{'go' if len(hits) > 1 else 'goes'} with the time to {self.endpoint} at an FDR of {FDR:g}, in "
             f"{len(self.follow_up):,} patients with {self.follow_up['event'].sum():,} events{allowed}."
         )
         if hits.empty:
@@ -53,8 +59,8 @@ class Prognosis:
             f"{'worse' if best['hazard_ratio'] > 1 else 'better'} outlook (hazard ratio {best['hazard_ratio']:.2f} per "
             f"standard deviation, 95% interval {best['low']:.2f} to {best['high']:.2f})."
         ) + (
-            f" For {changing:,} of them the hazards are not proportional (ph_p < {CHANGING:g}), so the ratio is an "
-            "average over time."
+            f" For {changing:,} of the {len(hits):,}, the effect changes with time (ph_p < {CHANGING:g}), so the "
+            "hazard ratio is an average."
         ) * bool(changing)
 
     def features_named(self, names: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """An external cohort or study, made ready to validate a panel."""
 
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -15,6 +16,7 @@ from mirgraph.api.panel.patients import Patients, read_patients, with_scale
 from mirgraph.errors import InputError
 from mirgraph.graph.store import Graph, reads
 
+log = logging.getLogger(__name__)
 ARM = re.compile(r"[35]p|\*", re.I)
 EXTERNAL = "external_"
 """Begins the settings that describe an external cohort."""
@@ -47,7 +49,7 @@ def select_external(
 
 
 def in_dialect(cohort: Cohort, mirnas: Mapping[str, str | None]) -> Cohort:
-    """The cohort with its miRNA columns named as `mirnas` are, where just one can be meant: `miR-21`, `hsa-miR-21-5p`."""
+    """The cohort with its miRNAs named as `mirnas` are, where just one can be meant: `miR-21`, `hsa-miR-21-5p`."""
 
     def can_be(column: str, item: str) -> bool:
         arms = {"".join(ARM.findall(each)).lower() for each in (column, item)}
@@ -83,4 +85,6 @@ def validate_panel(graph: Graph, panel: Panel, cohort: str, parameters: Mapping[
     settings = panel.settings if is_same else configure(PanelSettings, kept | dict(parameters or {}))
     external, reading = select_external(patients, panel.outcome.column, panel.outcome.event, settings)
     checked = replace(panel, settings=reading).validated_on(for_panel(external, panel))
+    for note in checked.external_notes:
+        log.warning("%s", note)
     return replace(checked, settings=replace(settings, external=external.name))

@@ -43,10 +43,8 @@ class FittedPanel:
     @property
     def performance(self) -> pd.DataFrame:
         """Each model's cross-validated figures, and those on the external cohort if there is one."""
-        sets, prevalence = (
-            {"cross-validation": self.panel.visits, "external": self.panel.external},
-            self.panel.settings.prevalence,
-        )
+        sets = {"cross-validation": self.panel.visits, "external": self.panel.external}
+        prevalence = self.panel.settings.prevalence
         tables = {name: summary.performance(rows, prevalence) for name, rows in sets.items() if len(rows)}
         return pd.concat(tables, names=["validation", None]).reset_index(0).reset_index(drop=True)
 
@@ -114,7 +112,7 @@ def fit_panel(
     record = reads(Record.read)(graph)
     markers = _markers(record, panel, disease_id, training.cohort)
     panel = replace(panel, disease_id=disease_id, disease=disease_name, markers=markers)
-    for note in panel.notes:
+    for note in [*panel.notes, *panel.external_notes]:
         log.warning("%s", note)
 
     candidates, run_id = _candidates(record, panel), None

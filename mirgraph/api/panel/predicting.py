@@ -106,7 +106,7 @@ def risk_edges(
 ) -> pd.DataFrame:
     risks = patient_risks(patients, scores)
     edges = risks.assign(start=patient_keys(owner, name, risks["patient"]), end=panel.disease_id)
-    return edges.drop(columns="patient").assign(model=panel.kept, out_of_fold=out_of_fold)
+    return edges.drop(columns="patient").assign(model=panel.kept, outcome=str(panel.outcome), out_of_fold=out_of_fold)
 
 
 def _scored(panel: Panel, cohort: Cohort, use: str | None) -> pd.DataFrame:
@@ -123,4 +123,6 @@ def _scored(panel: Panel, cohort: Cohort, use: str | None) -> pd.DataFrame:
         if rows.any():
             names = listed(table["patient"][rows].unique(), 3)
             log.warning("%s of %s rows %s: %s.", f"{rows.sum():,}", f"{len(table):,}", doubt, names)
+    if panel.ratios:
+        log.info("The risks hold on the platform of %s. On another, trust only their order.", panel.cohort)
     return table

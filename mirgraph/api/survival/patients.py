@@ -17,8 +17,8 @@ TYPE = "sample_type"
 BARCODE = r"TCGA-\w\w-\w{4}-\d\d"
 PRIMARY = ("01", "03", "09")
 """TCGA's codes for a primary solid tumour, and for a primary cancer of the blood."""
-OF_SAMPLES = re.compile(r"sample|tissue|source|specimen", re.I)
-NORMAL = r"(?i)(?<![a-z])(?:norm|normal|adjacent|healthy|non.?(?:tumou?r|cancer|malignant)[a-z]*)(?![a-z])"
+OF_SAMPLES = re.compile(r"(sample|tissue|specimen|source).?(type|class|group|name|source)?(.?ch1)?", re.I)
+NORMAL = r"(?i)(?<![a-z])(?:norm|normal|adjacent|healthy|non.?(?:tumou?r|cancer|malignant)[a-z]*)(?![a-z]|.like)"
 TUMOUR = r"(?i)tumou?r|cancer|carcinoma"
 AT_THE_START = r"(?i)(?<![a-z])(?:pre[a-z]*|base.?line|bl|before|diagnosis|screening)(?![a-z])"
 NOT_PRIMARY = "as normal tissue, or not the primary tumour (--where picks others)"
@@ -44,7 +44,7 @@ def is_normal(samples: pd.DataFrame) -> pd.Series:
     normal = _types(samples).str.startswith("1")
     for key, values in samples.items():
         if (flagged := values.str.contains(NORMAL)).any() and (
-            OF_SAMPLES.search(str(key)) or values[~flagged].str.contains(TUMOUR).any()
+            OF_SAMPLES.fullmatch(str(key)) or values[~flagged].str.contains(TUMOUR).any()
         ):
             normal |= flagged & ~flagged.all()
     return normal

@@ -39,7 +39,7 @@ def study(world: World) -> dict[str, str]:
 
 
 def cohort(world: World) -> str:
-    """The outcome depends on age and on the first two miRNAs."""
+    """The diagnosis depends on age and on the first two miRNAs, and survival on age and the next two."""
     rng, count = world.rng("cohort"), world.patients
     levels, age = rng.normal(size=(count, 8)), rng.normal(60, 9, count)
     risk = 1.3 * levels[:, 0] - 0.9 * levels[:, 1] + (age - 60) / 9 + rng.normal(0, 0.8, count)
@@ -51,4 +51,7 @@ def cohort(world: World) -> str:
         **{mature(i): (6 + levels[:, i]).round(3) for i in range(levels.shape[1])},
         "cancer": (risk > 0.4).astype(int),
     }
+    hazard = np.exp(0.8 * levels[:, 2] - 0.6 * levels[:, 3] + (age - 60) / 18)
+    death, last_visit = rng.exponential(48 / hazard), rng.uniform(12, 96, count)
+    items |= {"os_months": np.minimum(death, last_visit).round(1), "dead": (death <= last_visit).astype(int)}
     return str(pd.DataFrame(items).to_csv(index=False))
