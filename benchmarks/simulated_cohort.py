@@ -1,4 +1,4 @@
-"""A simulated cohort of the DANN paper's shape. No value in it comes from a person."""
+"""Simulated cohorts: one of the DANN paper's shape, and one with a follow-up. No value in them comes from a person."""
 
 import numpy as np
 import pandas as pd
@@ -39,9 +39,29 @@ def simulate_cohort(patients=230, items=42, seed=0):
     return pd.DataFrame(columns | noise).round(3)
 
 
+def simulate_follow_up(patients=200, mirnas=12, seed=0, effect=1.0):
+    """Log2 levels, age, sex, a diagnosis, and months to death or to the last visit.
+
+    The first miRNA and age raise the hazard, and the second miRNA lowers it. With no `effect`, only age matters.
+    """
+    rng = np.random.default_rng(seed)
+    levels, age = rng.normal(size=(patients, mirnas)), rng.normal(size=patients)
+    harm = effect * (0.9 * levels[:, 0] - 0.7 * levels[:, 1]) + 0.5 * age
+    death, last_visit = rng.exponential(48 * np.exp(-harm)), rng.uniform(6, 96, patients)
+    columns = {
+        "patient": [f"P{number:05d}" for number in range(1, patients + 1)],
+        "age": (60 + 9 * age).round(),
+        "sex": rng.choice(["female", "male"], patients),
+        "cancer": (harm + rng.normal(size=patients) > 0.5).astype(int),
+        "os_months": np.minimum(death, last_visit).round(1),
+        "dead": (death <= last_visit).astype(int),
+    }
+    return pd.DataFrame(columns | {f"hsa-miR-{1000 + k}": (8 + levels[:, k]).round(3) for k in range(mirnas)})
+
+
 def as_cohort(frame, name="simulated"):
     """The table as the algorithms see it."""
     frame = frame.reset_index(drop=True)
-    mirnas = dict.fromkeys(frame.columns.intersection([MIRNA]), "hsa-mir-194")
+    mirnas = {column: column.lower().removesuffix("-5p") for column in frame if column.startswith("hsa-miR-")}
     censored = pd.DataFrame(columns=["row", "column", "text"])
     return Cohort(name, frame.drop(columns="patient"), frame["patient"], mirnas, censored)

@@ -163,6 +163,26 @@ panel report --external
 $ panel report {out}/panel --external later --out {out}/panel.html
 >>> panel_report(validate_panel(graph, load_panel(f"{out}/panel"), "later"), f"{out}/panel.html")
 
+panel fit --time
+$ panel fit --cohort cohort --time os_months --event dead
+>>> fit_panel(graph, "cohort", time="os_months", event="dead")
+
+panel share
+$ panel share {out}/panel --use sparse --out {out}/shared
+>>> share_panel(load_panel(f"{out}/panel"), f"{out}/shared", use="sparse")
+
+panel references
+$ panel references --study study
+>>> rank_references(graph, study="study")
+
+survival
+$ survival --cohort cohort --time os_months --event dead --adjust age --disease {disease}
+>>> survival(graph, cohort="cohort", time="os_months", event="dead", adjust="age", disease=disease)
+
+survival --report
+$ survival --cohort cohort --time os_months --event dead --report {out}/survival.html
+>>> survival_report(survival(graph, cohort="cohort", time="os_months", event="dead"), f"{out}/survival.html")
+
 expression train
 $ expression train --out {out}/model
 >>> train_expression(graph, f"{out}/model")

@@ -22,7 +22,7 @@ from mirgraph.files import replacing
 from mirgraph.model_migrations import MIGRATIONS
 
 FORMAT = "mirgraph model"
-VERSION = 2
+VERSION = 3
 MANIFEST = "manifest.json"
 MOST_BYTES = 4 * 2**30
 

@@ -51,5 +51,10 @@ def _from_1(value: Any) -> Any:
     return value
 
 
-MIGRATIONS: dict[int, Callable[[Any], Any]] = {1: _from_1}
+def _from_2(value: Any) -> Any:
+    """Format 3 only adds fields with defaults. Its number tells an older mirgraph to ask for an upgrade."""
+    return value
+
+
+MIGRATIONS: dict[int, Callable[[Any], Any]] = {1: _from_1, 2: _from_2}
 """For each format, the step that takes its model to the next."""

@@ -22,6 +22,10 @@ def quick_panel(frame, **settings):
     return build_panel(as_cohort(frame), "t_score", PanelSettings(**{"folds": 3} | settings), case_below=THRESHOLD)
 
 
+def prognostic_panel(frame, **settings):
+    return build_panel(as_cohort(frame), "os_months", PanelSettings(**{"folds": 3} | settings), event="dead")
+
+
 def assay(values, scale="linear", unit=""):
     return Assay(values, pd.Series(values.columns, values.columns), scale, unit)
 

@@ -89,15 +89,16 @@ def contents(source):
     ("name", "kind"),
     [
         ("api/saved/simulated_v1.panel", PANEL_MODEL),
+        ("api/saved/simulated_v2.panel", PANEL_MODEL),
         ("api/saved/simulated_v1.mirbiom", EXPRESSION_MODEL),
         ("algorithms/methods/ensemble/simulated-v1.model", ENSEMBLE_MODEL),
     ],
 )
-def test_a_file_of_format_1_opens_whole_and_is_saved_again_in_the_present_format(name, kind, tmp_path):
+def test_a_file_of_an_earlier_format_opens_whole_and_is_saved_again_in_the_present_format(name, kind, tmp_path):
     old = Path(__file__).parent / name
     new = save_model(load_model(old, kind), kind, tmp_path / "again")
     (old_version, before), (new_version, after) = contents(old), contents(new)
-    assert (old_version, new_version) == (1, VERSION)
+    assert f"v{old_version}." in name and new_version == VERSION
     # Fields that were added since may stand among the old ones.
     remaining = iter(map(repr, after))
     assert all(repr(FEATURES_OF_1.get(leaf, leaf)) in remaining for leaf in before)

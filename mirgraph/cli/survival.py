@@ -51,6 +51,7 @@ def survival(
             strata=strata or (),
             where=where or (),
             references=reference or (),
+            curves=curve or (),
             disease=disease,
             dry_run=dry_run,
         )
@@ -67,4 +68,4 @@ def survival(
     else:
         note("Wrote nothing to the graph " + ("(dry run)." if dry_run else "(no --disease)."))
     if report:
-        note(f"Wrote the report to {mirgraph.survival_report(found, report, features=curve or ())}.")
+        note(f"Wrote the report to {mirgraph.survival_report(found, report)}.")

@@ -1,6 +1,5 @@
 """The page on the miRNAs of a study and its patients' survival."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +30,10 @@ def _split(prognosis: Prognosis, feature: str) -> dict[str, Any]:
     }
 
 
-def write_survival_report(prognosis: Prognosis, path: str | Path, features: Sequence[str] = ()) -> Path:
+def write_survival_report(prognosis: Prognosis, path: str | Path) -> Path:
     """One self-contained page. Its curves show when each patient had the event, so only its owner can read it."""
     table, rows = prognosis.table, prognosis.follow_up
-    drawn = list(dict.fromkeys([*features, *table["feature"]]))[: max(CURVES, len(features))]
+    drawn = list(dict.fromkeys([*prognosis.curves, *table["feature"]]))[: max(CURVES, len(prognosis.curves))]
     followed = median_follow_up(rows["time"].to_numpy(), rows["event"].to_numpy())
     return write_page(
         "survival.html",

@@ -19,12 +19,20 @@ from tests.support import chromium_page, count
 SAVED = Path(__file__).parent / "saved/simulated_v1.panel"
 FIT = ("--cohort", "simulated", "--outcome", "cancer", "--param", "folds=3")
 NEW = "patient,hsa-miR-194-5p,age,weight,alt\nA,2.5,63,50,40\nB,0.6,52,66,12\nC,1,57,NA,900\n"
+TRIPOD = ("calibration", "decision", "chosen", "by-size")
 PINNED = {
     "dann": [0.9764417, 0.0279203, 0.3464847],
     "mirna": [0.4900001, 0.1597361, 0.2177252],
     "clinical": [0.6772913, 0.0279942, 0.4116533],
     "linear": [0.9568749, 0.0173859, 0.4624155],
     "xgboost": [0.9636776, 0.0273315, 0.2997423],
+}
+PINNED_2 = {
+    "dann": [0.9790377, 0.0195377, 0.2495877],
+    "mirna": [0.5701718, 0.1285118, 0.2445531],
+    "clinical": [0.939675, 0.0745786, 0.1314442],
+    "linear": [0.9632162, 0.0225743, 0.5221349],
+    "xgboost": [0.8632606, 0.0059782, 0.1715144],
 }
 
 
@@ -37,7 +45,7 @@ def test_a_fit_writes_out_of_fold_risks_new_mirnas_and_similar_patients(simulate
     disease = known[0][0]
     result = cli("panel", "fit", *FIT, "--disease", disease, "--out", tmp_path / "p", "--format", "tsv")
     assert result.code == 0 and "training patients' ids, values" in result.err
-    assert table(result.out)["model"].tolist() == ["dann", "mirna", "clinical", "linear", "xgboost"]
+    assert table(result.out)["model"].tolist() == ["dann", "mirna", "clinical", "linear", "xgboost", "sparse"]
     assert (tmp_path / "p").stat().st_mode & 0o077 == 0
 
     panel = load_panel(tmp_path / "p")
@@ -90,6 +98,12 @@ def test_ct_values_are_scored_on_the_training_calibration_from_a_file_or_a_cohor
     assert predict_cohort(simulated, panel, "here")["in_training"].all()
     assert count(simulated, "(:Cohort {name: 'here'})<--()-[:PREDICTED_RISK {out_of_fold: false}]->()") == 0
 
+    shared = load_panel(mirgraph.share_panel(panel, tmp_path / "shared", use="sparse"))
+    assert predict_panel(shared, tmp_path / "there.csv")["score"].to_numpy() == pytest.approx(panel.external["sparse"])
+    with pytest.raises(InputError, match="'ebv-miR-BART9' is given as Ct values"):  # Alone, it looks like one.
+        predict_panel(shared, tmp_path / "one.csv")
+    assert all(cycle.is_integer() for cycle in shared.calibration.values()) and MIRNA in shared.calibration
+
     simulate_cohort(30, items=6).to_csv(tmp_path / "levels.csv", index=False)
     mirgraph.load(simulated, "patients", tmp_path / "levels.csv", cohort="levels")
     with pytest.raises(InputError, match=r"plain levels in levels, but as Ct values against 'u6'"):
@@ -102,6 +116,17 @@ def test_a_panel_of_format_version_1_opens_and_scores_as_it_did(cli, tmp_path, m
     result = cli("panel", "predict", tmp_path / "new.csv", "--panel", SAVED, "--use", model, "--format", "tsv")
     assert table(result.out)["score"].tolist() == pytest.approx(PINNED[model], abs=1e-6)
     assert "outside the training range" in result.err
+
+
+def test_a_panel_of_format_version_2_scores_as_it_did_and_has_a_report_but_nothing_to_share(cli, tmp_path):
+    saved = SAVED.with_name("simulated_v2.panel")
+    (tmp_path / "new.csv").write_text(NEW)
+    for model, scores in PINNED_2.items():
+        found = predict_panel(load_panel(saved), tmp_path / "new.csv", use=model)["score"]
+        assert found.tolist() == pytest.approx(scores, abs=1e-6)
+    assert cli("panel", "report", saved, "--out", tmp_path / "r.html").code == 0
+    assert "in cross-validation on 60 patients" in (tmp_path / "r.html").read_text()
+    assert "Fit it again" in cli("panel", "share", saved, "--use", "linear", "--out", tmp_path / "shared").err
 
 
 def test_ids_are_found_in_any_column_and_mistakes_are_named_and_cost_nothing(cli, tmp_path):
@@ -135,10 +160,21 @@ def test_the_report_draws_the_papers_figures_offline_and_keeps_names_as_text(tmp
         failures = []
         page.on("pageerror", lambda error: failures.append(error))
         page.goto(path.as_uri())
-        for figure in ("correlations", "collinearity", "sizes", "divisions", "network", "peaks", "roc", "groups"):
+        for figure in (
+            "correlations",
+            "collinearity",
+            "sizes",
+            "divisions",
+            "network",
+            "peaks",
+            "roc",
+            "groups",
+            *TRIPOD,
+        ):
             assert page.locator(f"#{figure} .trace, #{figure} image").count(), figure
         text = page.inner_text("body")
         assert "research use only" in text and name in text and "best cross-validated AUC" in text
+        assert re.match(r"This panel of .* finds \d+% of the cases", page.locator("p").first.inner_text())
         assert requests == [path.as_uri()] and not failures and not page.locator("img").count()
 
 

@@ -69,7 +69,7 @@ class Outcome:
             if unknown := sorted(set(labels) - {*self.cases, *self.controls}):
                 raise InputError(
                     f"{self.column!r} has {listed(unknown)} in {cohort.name}, but {listed(self.cases + self.controls)} "
-                    "in the training cohort. Use the same labels, or name them with --external-case and --external-control."
+                    "in the training cohort. Use the same labels, or give --external-case and --external-control."
                 )
             case = labels.isin(self.cases)
             return pd.DataFrame({"outcome": case * 1.0, "severity": case * 1.0, "case": case, "group": labels})

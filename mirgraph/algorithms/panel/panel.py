@@ -134,11 +134,12 @@ class Panel:
         features = self.model(name).learner.features
         x = self.coding.encode(cohort, features)
         for place, item in enumerate(self.coding.items[feature] for feature in features):
-            if item not in (self.calibration or self.mirnas):
+            if item not in self.mirnas:
                 continue
             column = str(match_column(item, cohort.items.columns))
             given = cohort.references if column in cohort.calibration else ()
-            own, trained = (sorted(map(str.casefold, each)) for each in (given, self.references))
+            wanted = self.references if item in self.calibration else ()
+            own, trained = (sorted(map(str.casefold, each)) for each in (given, wanted))
             if own != trained:
                 kinds = [f"Ct values against {listed(each)}" if each else "plain levels" for each in (own, trained)]
                 raise InputError(

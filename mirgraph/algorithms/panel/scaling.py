@@ -94,6 +94,11 @@ class Scaler:
             return np.asarray(np.nan_to_num(self.position(x), neginf=0, posinf=1))
         return self.position(np.clip(x, self.low, self.high))
 
+    def times(self, factors: np.ndarray) -> "Scaler":
+        """The coarse scaler of the same features in other units."""
+        deviation = self.deviation * np.where(np.isnan(self.offset), factors, 1)
+        return Scaler(*(factors * each for each in (self.low, self.high, self.median, self.offset)), deviation)
+
     def typical(self) -> np.ndarray:
         """Rows that are spread as the training rows of a coarse scaler were, if those were normal."""
         steps = ndtri((np.arange(TYPICAL_ROWS)[:, None] + 0.5) / TYPICAL_ROWS)

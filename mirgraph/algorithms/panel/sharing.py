@@ -8,6 +8,7 @@ import pandas as pd
 from mirgraph.algorithms.panel import summary
 from mirgraph.algorithms.panel.headline import cross_validated
 from mirgraph.algorithms.panel.items import Coding
+from mirgraph.algorithms.panel.learners import Learner
 from mirgraph.algorithms.panel.network import Network
 from mirgraph.algorithms.panel.panel import Panel
 from mirgraph.algorithms.panel.settings import PanelSettings
@@ -44,6 +45,10 @@ def without_patients(panel: Panel, name: str | None = None) -> Panel:
         [panel.coding.levels[feature] for feature in features],
         {item: levels for item, levels in panel.coding.categories.items() if item in items},
     )
+    # The calibrator of Ct values may be one patient, so levels are counted from a whole cycle instead.
+    cycles = {item: float(round(level)) for item, level in panel.calibration.items() if item in items}
+    shifts = np.array([cycles.get(item, 0) - panel.calibration.get(item, 0) for item in coding.items])
+    learner = Learner(np.arange(len(features)), model.learner.scaler.times(2.0**shifts), model.learner.fitted)
     return Panel(
         cohort=panel.cohort,
         outcome=panel.outcome,
@@ -53,8 +58,8 @@ def without_patients(panel: Panel, name: str | None = None) -> Panel:
         id_column="",
         visit_column=None,
         references=panel.references,
-        calibration={item: level for item, level in panel.calibration.items() if item in items},
-        models={name: replace(model, learner=replace(model.learner, features=np.arange(len(features))))},
+        calibration=cycles,
+        models={name: replace(model, learner=learner)},
         kept=name,
         **dict.fromkeys(["visits", "values", "screening", "collinearity", "sizes", "choices", "holdout"], nothing),
         network=Network(nothing, nothing, 0),

@@ -82,6 +82,7 @@ def fit_cox(sets: RiskSets, design: np.ndarray, *, start: np.ndarray | None = No
         if not len(live):
             break
     finite = np.abs(step) < RUNAWAY
+    finite[live] = False
     return CoxFit(np.where(finite, trial, best), covariance, finite)
 
 

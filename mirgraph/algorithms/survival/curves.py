@@ -50,5 +50,7 @@ def censoring_weights(time: np.ndarray, event: np.ndarray, horizon: float) -> np
 
     One who was censored before it counts for nothing, and those who were followed for longer make up for her.
     """
-    followed = kaplan_meier(time, ~event).evaluate(just_before(np.minimum(time, horizon)))
+    # A patient who had the event could no longer be censored at that same time.
+    censoring = kaplan_meier(np.where(event, just_before(time), time), ~event)
+    followed = censoring.evaluate(just_before(np.minimum(time, horizon)))
     return np.asarray((event | (time >= horizon)) / followed)

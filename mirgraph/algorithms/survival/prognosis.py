@@ -34,6 +34,8 @@ class Prognosis:
     levels: pd.DataFrame
     """The same samples x features, in log2."""
     left_out: pd.DataFrame
+    curves: list[str]
+    """The features that the report draws before the strongest."""
     run_id: str | None
     """None if nothing was written."""
 
@@ -63,17 +65,18 @@ class Prognosis:
             "hazard ratio is an average."
         ) * bool(changing)
 
-    def features_named(self, names: Sequence[str]) -> list[str]:
-        """The features that are called so, or whose miRNA is, with or without `hsa-`."""
-        found = []
-        for name in names:
-            spellings = {name, f"hsa-{name}"}
-            own = [
-                row.feature
-                for row in self.table.itertuples()
-                if any(match_column(each, [str(known)]) for each in spellings for known in (row.feature, row.mirna))
-            ]
-            if not own:
-                raise InputError(f"{name!r} is not among the miRNAs that were tested: {listed(self.table['feature'])}.")
-            found += own
-        return list(dict.fromkeys(found))
+
+def features_named(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """The features that are called so, or whose miRNA is, with or without `hsa-`."""
+    found = []
+    for name in names:
+        spellings = {name, f"hsa-{name}"}
+        own = [
+            row.feature
+            for row in table.itertuples()
+            if any(match_column(each, [str(known)]) for each in spellings for known in (row.feature, row.mirna))
+        ]
+        if not own:
+            raise InputError(f"{name!r} is not among the miRNAs that were tested: {listed(table['feature'])}.")
+        found += own
+    return list(dict.fromkeys(found))

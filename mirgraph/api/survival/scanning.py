@@ -12,7 +12,7 @@ from mirgraph.algorithms.left_out import LeftOut
 from mirgraph.algorithms.measurements import Study
 from mirgraph.algorithms.survival.design import design
 from mirgraph.algorithms.survival.follow_up import read_follow_up
-from mirgraph.algorithms.survival.prognosis import Prognosis
+from mirgraph.algorithms.survival.prognosis import Prognosis, features_named
 from mirgraph.algorithms.survival.scan import cox_scan
 from mirgraph.api.common.arguments import several
 from mirgraph.api.common.names import Names
@@ -83,13 +83,14 @@ def survival(
     strata: Several = (),
     where: Several = (),
     references: Several = (),
+    curves: Several = (),
     disease: str | None = None,
     dry_run: bool = False,
 ) -> Prognosis:
     """Fit a Cox model for each miRNA, on one sample a patient. Hazard ratios are per standard deviation of log2 level.
 
-    `event_values` mark an event where that is not evident. `references` are miRNAs to normalise by. With a `disease`,
-    and unless `dry_run`, this writes PROGNOSTIC_IN.
+    `event_values` mark an event where that is not evident. `references` are miRNAs to normalise by, and `curves` those
+    that the report must draw. With a `disease`, and unless `dry_run`, this writes PROGNOSTIC_IN.
     """
     adjust, strata, where = several(adjust), several(strata), several(where)
     measured, provenance, (disease_id, disease_name) = _read(graph, study, cohort, disease)
@@ -119,6 +120,7 @@ def survival(
     for note in left_out.notes:
         log.info("%s", note)
 
+    drawn = features_named(table, several(curves))
     context, run_id = measured.name + f" ({'; '.join(sorted(where))})" * bool(where), None
     if disease is not None and not dry_run:
         # The FDR covers every arm and locus, so a miRNA may be shown by its strongest.
@@ -140,12 +142,13 @@ def survival(
         follow_up=rows,
         levels=values,
         left_out=left_out.table,
+        curves=drawn,
         run_id=run_id,
     )
 
 
-def survival_report(prognosis: Prognosis, path: str | Path, *, features: Several = ()) -> Path:
-    """Write the page of Kaplan-Meier curves and the forest plot. `features` get curves before the strongest do."""
+def survival_report(prognosis: Prognosis, path: str | Path) -> Path:
+    """Write the page of Kaplan-Meier curves and the forest plot."""
     from mirgraph.reports.survival import write_survival_report
 
-    return write_survival_report(prognosis, path, prognosis.features_named(several(features)))
+    return write_survival_report(prognosis, path)
