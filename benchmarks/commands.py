@@ -14,6 +14,7 @@ import pandas as pd
 import mirgraph
 from benchmarks import enlarged
 from benchmarks.common import call, command, reference, seconds
+from benchmarks.simulated_cohort import simulate_follow_up
 from benchmarks.workload import CLOSING, DEMO, LOADING, WORKING, Job
 from mirgraph.etl.downloads.cache import files_in
 from mirgraph.etl.simulation.folder import write_folder
@@ -40,6 +41,8 @@ def inputs(size: str, folder: Path) -> dict:
         writers = dict(hmdd=enlarged.write_associations, mirtarbase=enlarged.write_targets)
         values |= dict(data=enlarged.data_folder(folder / "data", **writers))
         values |= dict(cohort=enlarged.write_patients(values["cohort"], folder / "patients.csv"))
+    values["followed"] = folder / "followed.csv"
+    simulate_follow_up(2000 if size == "large" else 200, mirnas=200).to_csv(values["followed"], index=False)
     return values | {"later": enlarged.write_patients(values["cohort"], folder / "later.csv", times=1)}
 
 

@@ -163,9 +163,13 @@ panel report --external
 $ panel report {out}/panel --external later --out {out}/panel.html
 >>> panel_report(validate_panel(graph, load_panel(f"{out}/panel"), "later"), f"{out}/panel.html")
 
+etl load patients, with a follow-up
+$ etl load patients {followed} --cohort followed
+>>> load(graph, "patients", followed, cohort="followed")
+
 panel fit --time
-$ panel fit --cohort cohort --time os_months --event dead
->>> fit_panel(graph, "cohort", time="os_months", event="dead")
+$ panel fit --cohort followed --time os_months --event dead
+>>> fit_panel(graph, "followed", time="os_months", event="dead")
 
 panel share
 $ panel share {out}/panel --use sparse --out {out}/shared
@@ -176,12 +180,12 @@ $ panel references --study study
 >>> rank_references(graph, study="study")
 
 survival
-$ survival --cohort cohort --time os_months --event dead --adjust age --disease {disease}
->>> survival(graph, cohort="cohort", time="os_months", event="dead", adjust="age", disease=disease)
+$ survival --cohort followed --time os_months --event dead --adjust age --disease {disease}
+>>> survival(graph, cohort="followed", time="os_months", event="dead", adjust="age", disease=disease)
 
 survival --report
-$ survival --cohort cohort --time os_months --event dead --report {out}/survival.html
->>> survival_report(survival(graph, cohort="cohort", time="os_months", event="dead"), f"{out}/survival.html")
+$ survival --cohort followed --time os_months --event dead --report {out}/survival.html
+>>> survival_report(survival(graph, cohort="followed", time="os_months", event="dead"), f"{out}/survival.html")
 
 expression train
 $ expression train --out {out}/model

@@ -8,7 +8,6 @@ import typer
 import mirgraph
 from mirgraph.cli.output import Format, FormatOption, OutOption, note, show
 from mirgraph.errors import InputError
-from mirgraph.files import check_page_path, distinct_paths
 
 app = typer.Typer()
 Items = list[str] | None
@@ -34,11 +33,8 @@ def survival(
     format: FormatOption = Format.table,
 ) -> None:
     """Which miRNAs go with survival: a Cox model for each."""
-    from mirgraph.reports.tables import check_table_path
-
     if curve and not report:
         raise InputError("--curve adds to the report. Name its file with --report.")
-    distinct_paths([out and check_table_path(out), report and check_page_path(report)], [])
     with mirgraph.connect() as graph:
         found = mirgraph.survival(
             graph,

@@ -24,7 +24,7 @@ from mirgraph.algorithms.panel.screening import Screen, spearman
 from mirgraph.algorithms.panel.settings import PanelSettings
 from mirgraph.algorithms.panel.table import TrainingTable, prepare
 from mirgraph.algorithms.panel.truth import Truth
-from mirgraph.algorithms.panel.validation import Progress, validate
+from mirgraph.algorithms.panel.validation import validate
 from mirgraph.errors import InputError
 
 HEATMAP_FEATURES = 45
@@ -43,7 +43,6 @@ def build_panel(
     ratios: Ratios | None = None,
     left_out: LeftOut | None = None,
     withheld: Mapping[str, str] | None = None,
-    progress: Progress | None = None,
 ) -> Panel:
     """Fit the rival models, and validate them all on the same folds.
 
@@ -59,7 +58,7 @@ def build_panel(
         external_outcomes(definition, cohort.name, external, settings)
     kept = _wanted(table, cohort.name, settings, ratios)
 
-    result, truth = validate(table, settings, progress), Truth.of(visits)
+    result, truth = validate(table, settings), Truth.of(visits)
     if kept == "best":
         kept = max(result.models, key=lambda name: truth.ranking(result.scores[name].to_numpy()).auc)
         notes.append("The panel was picked as the best of several on these folds, which flatters its figures a little.")

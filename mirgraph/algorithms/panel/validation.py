@@ -1,8 +1,7 @@
 """Cross-validation by patient, and the paper's 2:1:1 holdout."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,10 +18,9 @@ from mirgraph.algorithms.panel.table import TrainingTable
 from mirgraph.algorithms.stats import roc
 from mirgraph.algorithms.stats.folds import patient_folds
 from mirgraph.algorithms.tasks import task
+from mirgraph.progress import counted
 
 SIZES_TRIED = 10
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]
-"""Passes on the results of so many steps, as they come."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ def _train(
         return _Trained(models, choices, sizes)
 
 
-def validate(table: TrainingTable, settings: PanelSettings, progress: Progress | None = None) -> Validated:
+def validate(table: TrainingTable, settings: PanelSettings) -> Validated:
     """Train on each fold, on all rows and, where there is a DANN, on the holdout's training half."""
     folds = patient_folds(table.patients, table.strata, settings.folds, settings.seed)
     quarter = patient_folds(table.patients, table.strata, 4, settings.seed)
@@ -64,7 +62,7 @@ def validate(table: TrainingTable, settings: PanelSettings, progress: Progress |
     splits: list[tuple[np.ndarray, np.ndarray | None]] = [(folds != fold, None) for fold in range(-1, settings.folds)]
     splits += [] if table.follow_up else [(parts["training"], parts["verification"])]
     results = Parallel(return_as="generator")(task(_train, table, *split, settings) for split in splits)
-    whole, *others = progress(results, len(splits)) if progress else results
+    whole, *others = counted(results, "Fitting and validating", len(splits))
     by_fold: list[_Trained] = others[: settings.folds]
 
     def out_of_fold(learners: list[Learner]) -> np.ndarray:

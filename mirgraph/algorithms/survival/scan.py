@@ -9,6 +9,7 @@ from mirgraph.algorithms.stats.roc import Z95
 from mirgraph.algorithms.survival.cox import fit_cox, proportional_hazards_p
 from mirgraph.algorithms.survival.curves import event_clock
 from mirgraph.algorithms.survival.risk_sets import RiskSets
+from mirgraph.progress import counted
 
 EVENTS_PER_TERM = 5
 """With fewer, intervals are too narrow (Vittinghoff and McCulloch 2007)."""
@@ -65,7 +66,7 @@ def cox_scan(
     known = ~np.isnan(x)
     found, problem = np.full((x.shape[1], len(FOUND)), np.nan), np.full(x.shape[1], "", dtype=object)
     patterns = pd.Series([each.tobytes() for each in known.T])
-    for columns in patterns.groupby(patterns).indices.values():
+    for columns in counted(patterns.groupby(patterns).indices.values(), "Fitting Cox models"):
         rows = known[:, columns[0]]
         if event[rows].sum() < EVENTS_PER_TERM * (1 + covariates.shape[1]):
             problem[columns] = "measured in too few patients with an event"

@@ -2,11 +2,8 @@
 
 import logging
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
-
-from tqdm import tqdm
 
 from mirgraph.algorithms.columns import match_column
 from mirgraph.algorithms.measurements import Cohort
@@ -23,10 +20,6 @@ log = logging.getLogger(__name__)
 OF_ANYONE = re.compile(r"(?<![a-z])(age|sex|gender)(?![a-z])", re.I)
 OF_THE_ILL = re.compile(r"(?<![a-z])(stage|grade)(?![a-z])", re.I)
 """A stage is known before a death, but only after a diagnosis."""
-
-
-def _bar(steps: Iterable[Any], count: int) -> Iterable[Any]:
-    return tqdm(steps, "Fitting and validating", count, leave=False, unit="fit", disable=None)
 
 
 def _as_ratios(training: Patients, external: Cohort | None) -> tuple[Cohort, Ratios]:
@@ -109,6 +102,5 @@ def train(
         ratios=ratios,
         left_out=training.left_out,
         withheld=withheld,
-        progress=_bar,
     )
     return replace(panel, settings=replace(settings, external=panel.settings.external))

@@ -18,7 +18,6 @@ from mirgraph.cli.output import (
     show,
 )
 from mirgraph.cli.panel.options import MODELS, External, ExternalColumn, ExternalValues, Items, Prevalence, Where, given
-from mirgraph.files import check_page_path, distinct_paths
 
 PRINTED = ["validation", "model", "c_index", "c_index_low", "c_index_high", "auc", "auc_low", "auc_high"]
 PRINTED += ["sensitivity", "specificity", "brier"]
@@ -67,7 +66,6 @@ def fit(
     format: FormatOption = Format.table,
 ) -> None:
     """Fit a panel, and validate it beside its rivals: DANN, regressions, XGBoost, one miRNA, the clinical items."""
-    distinct_paths([out, report and check_page_path(report)], [])
     options = given(case=case, control=control, horizon=horizon, where=where, size=size, clinical=clinical, keep=keep)
     options |= given(force=force, exclude=exclude, allow=allow, prevalence=prevalence, external=external)
     options |= given(external_outcome=external_outcome, external_time=external_time, external_event=external_event)

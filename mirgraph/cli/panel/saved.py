@@ -6,16 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import mirgraph
-from mirgraph.cli.output import (
-    Format,
-    FormatOption,
-    OutOption,
-    note,
-    show,
-)
+from mirgraph.cli.output import Format, FormatOption, OutOption, note, show
 from mirgraph.cli.panel.options import MODELS, External, ExternalColumn, ExternalValues, Items, Prevalence, given
 from mirgraph.errors import InputError
-from mirgraph.files import check_page_path, distinct_paths
+from mirgraph.files import check_page_path
 
 if TYPE_CHECKING:
     from mirgraph.algorithms.panel.panel import Panel
@@ -52,11 +46,10 @@ def predict(
 ) -> None:
     """Score new patients. Those on another scale, or with most of the panel missing, get no call."""
     from mirgraph.api.panel.predicting import predict_cohort, predict_panel
-    from mirgraph.reports.tables import check_table_path, write_table
+    from mirgraph.reports.tables import write_table
 
     if bool(files) == bool(cohort):
         raise InputError("Give either a table of patients, or --cohort.")
-    distinct_paths([out and check_table_path(out)], [saved, *(files or [])])
     with mirgraph.connect() as graph:
         fitted = _open(graph, saved, trained_on, "--panel FILE, or --trained-on COHORT")
         if files:
@@ -95,7 +88,7 @@ def report(
     out: Annotated[Path, typer.Option(help="The HTML file.")] = Path("panel.html"),
 ) -> None:
     """Write a panel's report: one HTML file that needs no network."""
-    distinct_paths([check_page_path(out)], [saved])
+    check_page_path(out)
     options = given(external_outcome=external_outcome, external_time=external_time, external_event=external_event)
     options |= given(external_case=external_case, external_control=external_control, external_where=external_where)
     if options and not external:
@@ -114,7 +107,6 @@ def share(
     use: Annotated[str | None, typer.Option(help="The model, such as sparse. Default: the one kept.")] = None,
 ) -> None:
     """Write a panel that holds no patient's id or values, for a paper or another laboratory."""
-    distinct_paths([out], [saved])
     with mirgraph.connect() as graph:
         fitted = _open(graph, saved, cohort, EITHER)
     path, items = mirgraph.share_panel(fitted, out, use=use), ", ".join(fitted.items(use))
