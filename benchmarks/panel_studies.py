@@ -17,7 +17,7 @@ from mirgraph.api.common.names import Names
 from mirgraph.api.panel.patients import read_patients
 from mirgraph.api.panel.training import train
 
-CANCERS, OUTCOME, SHUFFLES = ("TCGA-KIRC", "TCGA-LIHC", "TCGA-LUAD"), ["OS.time", "OS"], 5
+CANCERS, OUTCOME, SHUFFLES = ("TCGA-KIRC", "TCGA-LIHC", "TCGA-LUAD"), ["OS.time", "OS"], 10
 TUMOURS = {"case": ("01",), "control": ("11",)}
 LUNG = {"external": "lung", "external_outcome": "source_name", "external_control": ("*normal*",)}
 TRANSFERS = (
@@ -34,14 +34,15 @@ def show(title, fitted):
     print(fitted.performance.filter(SHOWN).round(3).to_string(index=False))
 
 
-def shuffled(graph, study):
-    """Each model's C-index, with every patient given another's time and event."""
+def shuffled(graph, study, rng):
+    """Each model's C-index, and whether the panel is called useful, with every patient given another's outcome."""
     patients = read_patients(Names(graph), study=study).for_prognosis(OUTCOME, ())
-    items, rng = patients.cohort.items, np.random.default_rng(0)
+    items = patients.cohort.items
     for _ in range(SHUFFLES):
         outcomes = items[OUTCOME].sample(frac=1, random_state=rng).set_axis(items.index)
         own = replace(patients, cohort=replace(patients.cohort, items=items.assign(**outcomes)))
-        yield summary.performance(train(own, None, *OUTCOME, PanelSettings()).visits).set_index("model")["c_index"]
+        found = summary.performance(train(own, None, *OUTCOME, PanelSettings()).visits).set_index("model")
+        yield found["c_index"].to_dict() | {"called useful": float(found["c_index_low"]["linear"] > 0.5)}
 
 
 def main():
@@ -53,7 +54,8 @@ def main():
             show(study, mirgraph.fit_panel(graph, study=study, outcome="sample_type", parameters=TUMOURS | external))
         for study in CANCERS:
             show(study, mirgraph.fit_panel(graph, study=study, time=OUTCOME[0], event=OUTCOME[1]))
-        chance = pd.DataFrame([each for study in CANCERS for each in shuffled(graph, study)])
+        rng = np.random.default_rng(0)
+        chance = pd.DataFrame([each for study in CANCERS for each in shuffled(graph, study, rng)])
         print(f"\nShuffled {SHUFFLES} times each\n{chance.agg(['mean', 'sem', 'min', 'max']).round(3).to_string()}")
 
 

@@ -69,6 +69,13 @@ def test_a_panel_from_counts_holds_on_qpcr_with_other_names_and_can_be_shared(si
     assert cli("panel", "references", "--study", "pcr", *named).out.splitlines()[-1].startswith(cycles.columns[UP])
     assert "3 or more candidates" in cli("panel", "references", "--study", "pcr", *named[:2]).err
 
+    cycles.iloc[:, 10:14].assign(U6=cycles.iloc[:, 0]).to_csv(tmp_path / "ct.csv", index_label="patient")
+    mirgraph.load(simulated, "patients", tmp_path / "ct.csv", cohort="raw", scale="ct")
+    mirgraph.load(simulated, "patients", tmp_path / "ct.csv", cohort="relative", reference="U6")
+    raw, relative = (mirgraph.rank_references(simulated, cohort=name) for name in ("raw", "relative"))
+    pd.testing.assert_frame_equal(raw, relative)
+    assert raw["feature"][0] == "U6"
+
 
 def test_options_that_do_not_go_together_are_named(simulated, cli):
     for options, message in (

@@ -8,6 +8,7 @@ from mirgraph.algorithms.panel.panel import Panel
 from mirgraph.algorithms.panel.truth import Truth
 from mirgraph.algorithms.panel.usefulness import predictive_values
 
+NEARLY_PERFECT = 0.99
 WORKING_CUTOFF = 0.5
 """A cut-off with a lower sensitivity or specificity than this has not carried over."""
 SMALLEST_GROUP = 0.1
@@ -31,10 +32,11 @@ def _against_clinical(panel: Panel, rows: pd.DataFrame, truth: Truth) -> str:
     return f", which is {word} than the clinical items alone"
 
 
-def _answer(panel: Panel, rows: pd.DataFrame, tested: str) -> str:
+def _answer(panel: Panel, rows: pd.DataFrame, subject: str, tested: str) -> str:
     truth, positive = Truth.of(rows), rows[f"{panel.kept}_positive"].to_numpy()
-    area, subject = truth.ranking(rows[panel.kept].to_numpy()), _subject(panel)
-    figure = f"{truth.measure} {area.auc:.2f}, 95% interval {area.low:.2f} to {area.high:.2f}"
+    area = truth.ranking(rows[panel.kept].to_numpy())
+    digits = 3 if area.auc > NEARLY_PERFECT else 2
+    figure = f"{truth.measure} {area.auc:.{digits}f}, 95% interval {area.low:.{digits}f} to {area.high:.{digits}f}"
     if not area.low > 0.5:
         task = "foretells who has the event first" if truth.follow_up else "tells cases from controls"
         return f"{subject} is of no proven use: {tested}, it {task} no better than chance ({figure})."
@@ -62,7 +64,8 @@ def _answer(panel: Panel, rows: pd.DataFrame, tested: str) -> str:
 
 
 def cross_validated(panel: Panel) -> str:
-    return _answer(panel, panel.visits, f"in cross-validation on {panel.visits['patient'].nunique():,} patients")
+    tested = f"in cross-validation on {panel.visits['patient'].nunique():,} patients"
+    return _answer(panel, panel.visits, "It" if len(panel.external) else _subject(panel), tested)
 
 
 def _at_prevalence(panel: Panel, rows: pd.DataFrame) -> list[str]:
@@ -82,7 +85,7 @@ def headline(panel: Panel) -> list[str]:
     internal = panel.notes[:1] if panel.is_shared else [cross_validated(panel)]
     if len(rows := panel.external):
         tested = f"in {len(rows):,} independent samples from {panel.settings.external!r}"
-        return [_answer(panel, rows, tested), *_at_prevalence(panel, rows), *internal]
+        return [_answer(panel, rows, _subject(panel), tested), *_at_prevalence(panel, rows), *internal]
     if panel.is_shared:
         return internal
     return [*internal, *_at_prevalence(panel, panel.visits), "It has not been tested on independent patients."]

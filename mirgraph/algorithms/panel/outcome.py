@@ -20,6 +20,7 @@ from mirgraph.errors import InputError
 # With two classes, one of these words settles which is which. For any other pair the user must say.
 CONTROL_WORDS = {"control", "controls", "ctrl", "healthy", "normal", "norm", "benign"}
 FEWEST_IN_CLASS = 6
+MONTHS_IN_YEAR = 12
 CASE_WORDS = {"case", "cases"}
 # These settle it only together: beside "no", any other word may as well mean that nobody knows.
 OPPOSITES = {"0": "1", "no": "yes", "n": "y", "false": "true", "negative": "positive", "neg": "pos", "good": "poor"}
@@ -103,12 +104,14 @@ def define_follow_up(cohort: Cohort, time: str, event: str, settings: PanelSetti
     outcome = Outcome(column, list(settings.case), [], None, False, [], events, settings.horizon)
     if settings.horizon:
         return outcome
-    rows, unit = outcome.read(cohort), shown_unit(column)[0]
+    rows, (divisor, unit) = outcome.read(cohort), shown_unit(column)
     times = rows["outcome"][rows["event"]]
-    whole = round(times.median() / unit) * unit
-    is_usable = min((times <= whole).sum(), (rows["outcome"] > whole).sum()) >= max(FEWEST_IN_CLASS, len(times) / 4)
+    for step in (MONTHS_IN_YEAR, 1) if unit == "month" else (divisor,):
+        whole = round(times.median() / step) * step
+        if min((times <= whole).sum(), (rows["outcome"] > whole).sum()) >= max(FEWEST_IN_CLASS, len(times) / 4):
+            return replace(outcome, horizon=float(whole))
     # Unrounded, it would be one patient's time, which a shared panel must not hold.
-    return replace(outcome, horizon=float(whole if is_usable else f"{times.median():.2g}"))
+    return replace(outcome, horizon=float(f"{times.median():.2g}"))
 
 
 def define_outcome(

@@ -63,7 +63,7 @@ def without_patients(panel: Panel, name: str | None = None) -> Panel:
         kept=name,
         **dict.fromkeys(["visits", "values", "screening", "collinearity", "sizes", "choices", "holdout"], nothing),
         network=Network(nothing, nothing, 0),
-        notes=panel.notes if panel.is_shared else [cross_validated(replace(panel, kept=name))],
+        notes=panel.notes if panel.is_shared else [cross_validated(replace(panel, kept=name, external=nothing))],
         disease_id=panel.disease_id,
         disease=panel.disease,
         scale=panel.scale,

@@ -4,18 +4,18 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads scipy.stats at first use, which spares `panel predict` half a second.
 
 from mirgraph.algorithms.survival.risk_sets import RiskSets
 
 
-def _censored(time: np.ndarray, event: np.ndarray) -> stats.CensoredData:
-    return stats.CensoredData(uncensored=time[event], right=time[~event])
+def _censored(time: np.ndarray, event: np.ndarray) -> Any:
+    return scipy.stats.CensoredData(uncensored=time[event], right=time[~event])
 
 
 def kaplan_meier(time: np.ndarray, event: np.ndarray) -> Any:
     """SciPy's step function of the share without an event."""
-    return stats.ecdf(_censored(time, event)).sf
+    return scipy.stats.ecdf(_censored(time, event)).sf
 
 
 def survival_band(time: np.ndarray, event: np.ndarray, at: np.ndarray) -> np.ndarray:
@@ -31,7 +31,7 @@ def just_before(time: np.ndarray | float) -> np.ndarray:
 
 def log_rank_p(time: np.ndarray, event: np.ndarray, group: np.ndarray) -> float:
     """Of the patients in `group` against the others."""
-    return float(stats.logrank(*(_censored(time[side], event[side]) for side in (group, ~group))).pvalue)
+    return float(scipy.stats.logrank(*(_censored(time[side], event[side]) for side in (group, ~group))).pvalue)
 
 
 def median_follow_up(time: np.ndarray, event: np.ndarray) -> float:

@@ -79,4 +79,4 @@ def time_text(time: float, heading: str) -> str:
     if time < divisor / 2:
         divisor, unit = 1, time_unit(heading)
     number = f"{round(time / divisor, 1 if time >= divisor else 3):g}"
-    return f"{number} {unit}{'s' * (number != '1')}" if unit else f"{heading} {number}"
+    return f"{number} {unit}{'s' * (number != '1')}" if unit else f"{number} units of {heading}"

@@ -2,7 +2,9 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,24 @@ SMALL_RNA = re.compile(r"(?<![a-z])(u6|rnu.?\d|snord|sno.?\d)", re.I)
 MOST_CANDIDATES = 50
 NEARLY_ALL = 0.95
 FEWEST_SAMPLES = 3
+
+
+def _with_reference(study: Study, details: Mapping[str, Any]) -> Study:
+    """A cohort of 2^-ddCt as delta Ct, in which its one reference is 0, and so a candidate like any other."""
+    assay, calibration, references = study.mirnas, details.get("calibration"), details.get("references", [])
+    if assay is None or not calibration:
+        return study
+    cycles = pd.Series(calibration) - np.log2(assay.values[list(calibration)])
+    cycles = cycles.assign(**dict.fromkeys(references if len(references) == 1 else (), 0.0))
+    return replace(study, mirnas=replace(assay, values=cycles, scale="ct"))
+
+
+def _usual_candidates(logs: pd.DataFrame, mirnas: pd.Series) -> pd.DataFrame:
+    """One feature a miRNA: its loci and arms rise and fall together, which geNorm would take for stability."""
+    found = logs.notna().mean()
+    is_usable = found >= (1 if (found == 1).sum() >= MOST_CANDIDATES / 2 else NEARLY_ALL)
+    ranked = logs.loc[:, is_usable].median().sort_values(ascending=False, kind="stable").index.to_series()
+    return logs[ranked[~ranked.map(mirnas).fillna(ranked).duplicated()].head(MOST_CANDIDATES).tolist()]
 
 
 def _logs(study: Study, named: Sequence[str]) -> pd.DataFrame:
@@ -56,13 +76,13 @@ def rank_references(
     `by` names the groups that are to be compared, between which a reference must not differ. The candidates are by
     default the most abundant miRNAs that nearly every sample has.
     """
-    measured, _ = samples_input(Names(graph), study, cohort)
+    measured, dataset = samples_input(Names(graph), study, cohort)
+    measured = _with_reference(measured, dataset.details)
     measured = selection.subset(measured, selection.where(measured.samples, several(where)))
     logs = _logs(measured, several(candidates))
+    assert measured.mirnas is not None
     if not candidates:
-        found = logs.notna().mean()
-        is_usable = found >= (1 if (found == 1).sum() >= MOST_CANDIDATES / 2 else NEARLY_ALL)
-        logs = logs[logs.loc[:, is_usable].median().nlargest(MOST_CANDIDATES).index]
+        logs = _usual_candidates(logs, measured.mirnas.ids)
     if logs.shape[1] < FEWEST_CANDIDATES:
         raise InputError(
             f"Stability is judged among {FEWEST_CANDIDATES} or more candidates that nearly every sample has, and there "
@@ -81,7 +101,6 @@ def rank_references(
     table = genorm(x).add_prefix("genorm_")
     table["normfinder"] = normfinder(x, groups.to_numpy() if groups.nunique() > 1 else None)
     table["normfinder_rank"] = table["normfinder"].rank(method="min").astype(int)
-    assert measured.mirnas is not None
     table.insert(0, "feature", logs.columns)
     table.insert(1, "mirna", table["feature"].map(measured.mirnas.ids))
     order = np.lexsort((table["normfinder"], table["genorm_rank"] + table["normfinder_rank"]))

@@ -71,7 +71,8 @@ def predict(
         note(f"Wrote {len(table):,} rows to {write_table(table, out, private=True)}.")
     else:
         show(table, format)
-    note(f"The score is the risk that {fitted.outcome}; {fitted.model(use).cutoff:.3f} or more is positive.")
+    what = f"{'of' if fitted.outcome.event else 'that'} {fitted.outcome}"
+    note(f"The score is the risk {what}; {fitted.model(use).cutoff:.3f} or more is positive.")
 
 
 def report(

@@ -93,7 +93,7 @@ def test_nothing_of_the_follow_up_is_offered_to_a_model():
 
 
 def test_a_horizon_needs_events_before_it_and_patients_after_it():
-    assert followed(FRAME)[0].follow_up.horizon.is_integer()
+    assert followed(FRAME)[0].follow_up.horizon == 12
     for horizon, message in ((0.05, "Too few events"), (500.0, "Too few patients at risk")):
         with pytest.raises(InputError, match=f"{message}.*--horizon"):
             followed(FRAME, horizon=horizon)

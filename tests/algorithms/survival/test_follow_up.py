@@ -84,6 +84,6 @@ def test_a_follow_up_is_known_by_its_headings_and_what_came_before_is_not(time, 
 
 def test_times_and_events_are_put_in_words():
     texts = [time_text(730.5, "OS.time"), time_text(1, "os_months"), time_text(30, "days"), time_text(5, "t")]
-    assert texts == ["2 years", "1 month", "30 days", "t 5"]
+    assert texts == ["2 years", "1 month", "30 days", "5 units of t"]
     names = [event_name(each) for each in ("OS_STATUS", "dead", "DSS", "recurrence", "PFS")]
     assert names == ["death", "death", "death from the disease", "relapse", "an event (PFS)"]
