@@ -71,7 +71,7 @@ def write_panel_report(panel: Panel, path: str | Path) -> Path:
     return write_page(
         "panel.html",
         path,
-        title=f"{kind} panel for {panel.disease or (panel.cohort if panel.outcome.event else panel.outcome.column)}",
+        title=f"{kind} panel for {panel.disease or panel.cohort}",
         private=True,
         panel=panel,
         summary=summary,

@@ -11,7 +11,6 @@ import plotly.graph_objects as go
 from mirgraph.algorithms.panel import summary, usefulness
 from mirgraph.algorithms.panel.panel import Panel
 from mirgraph.algorithms.panel.sample_size import validation_size
-from mirgraph.algorithms.panel.settings import MODELS
 from mirgraph.algorithms.panel.truth import FollowUp, Truth
 from mirgraph.algorithms.stats import roc
 from mirgraph.algorithms.survival.curves import median_follow_up
@@ -20,7 +19,8 @@ from mirgraph.reports.page import label, new_figure
 from mirgraph.reports.palette import CASE, CONTROL, FAINT, SERIES
 from mirgraph.reports.survival_figures import Group, survival_curves, time_title
 
-COLOUR_OF = dict(zip(MODELS, SERIES, strict=False))
+COLOUR_OF = dict(zip(("dann", "mirna", "clinical", "linear", "sparse", "xgboost"), SERIES, strict=False))
+"""The pale one goes to a model that is never the panel by default."""
 GUIDE = {"mode": "lines", "line": {"color": FAINT, "dash": "dot"}}
 BARS = 20
 EVENT_SHARES = np.arange(1, 9) / 10

@@ -20,6 +20,7 @@ MOST_TICKS = 7
 ROUND_STEPS = (1, 2, 5, 10)
 MONTH_STEPS = (1, 2, 3, 6, 12, 24, 36, 60, 120)
 RATIO_TICKS = (0.01, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100)
+NEAR_TICKS = (0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2)
 
 
 class Group(NamedTuple):
@@ -92,4 +93,5 @@ def forest(table: pd.DataFrame) -> go.Figure:
         figure.add_annotation(text=text, x=1, xref="paper", xanchor="left", y=name, showarrow=False)
     figure.add_vline(1, line={"color": INK, "dash": "dash", "width": 1}, opacity=1)
     figure.update_yaxes(type="category", categoryarray=list(names[::-1]), range=[-0.7, len(names) - 0.3], dtick=1)
-    return figure.update_xaxes(type="log", tickvals=RATIO_TICKS).update_layout(showlegend=False, margin={"r": 240})
+    ticks = NEAR_TICKS if NEAR_TICKS[0] < table["low"].min() and table["high"].max() < NEAR_TICKS[-1] else RATIO_TICKS
+    return figure.update_xaxes(type="log", tickvals=ticks).update_layout(showlegend=False, margin={"r": 240})

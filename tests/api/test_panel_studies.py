@@ -6,7 +6,6 @@ import mirgraph
 from mirgraph.algorithms.panel import summary
 from mirgraph.errors import InputError
 from mirgraph.etl.simulation.world import mature, mirna
-from tests.support import count
 
 MIRNAS, UP, DOWN, STEADY = 40, 20, 21, [0, 1, 2, 3, 4]
 
@@ -46,7 +45,8 @@ def test_a_panel_from_counts_holds_on_qpcr_with_other_names_and_can_be_shared(si
     assert set(panel.items()) == {mirna(UP), mirna(DOWN)} and set(panel.ratios.references) == set(map(mirna, STEADY))
     assert "twin" not in panel.coding.items and (panel.visits.groupby("patient")["fold"].nunique() == 1).all()
     assert summary.performance(panel.external).set_index("model")["auc"]["sparse"] > 0.9
-    assert count(simulated, "(:Patient)-[:PREDICTED_RISK]->()") == 40
+    risks = dict(simulated.rows("MATCH (p:Patient)-[r:PREDICTED_RISK]->() RETURN p.name, r.score"))
+    assert risks == panel.visits[panel.visits["case"]].set_index("patient")["sparse"].to_dict() and len(risks) == 40
 
     shared, page = tmp_path / "shared.panel", tmp_path / "shared.html"
     assert "cannot be shared" in cli("panel", "share", "--study", "seq", "--use", "dann", "--out", shared).err

@@ -22,7 +22,7 @@ from mirgraph.algorithms.panel.ratios import Ratios
 from mirgraph.algorithms.panel.scaling import Scaler
 from mirgraph.algorithms.panel.screening import Screen, spearman
 from mirgraph.algorithms.panel.settings import PanelSettings
-from mirgraph.algorithms.panel.table import TrainingTable, prepare
+from mirgraph.algorithms.panel.table import TrainingTable, own_rows, prepare
 from mirgraph.algorithms.panel.truth import Truth
 from mirgraph.algorithms.panel.validation import validate
 from mirgraph.errors import InputError
@@ -76,6 +76,8 @@ def build_panel(
     shown = pd.unique(np.concatenate([learner.features, screen.ranked(~screen.sparse)]))[:HEATMAP_FEATURES]
     described = pd.unique(np.concatenate([learner.features, np.flatnonzero(~table.is_mirna)]))
     by_size = [(size, *truth.ranking(output)[:3]) for size, output in enumerate(result.by_size, 1)]
+    own = own_rows(visits, bool(ratios))
+    places = learner.scaler.scale(table.x[np.ix_(own, learner.features)])
     with threadpool_limits(1):
         panel = Panel(
             cohort=cohort.name,
@@ -96,9 +98,7 @@ def build_panel(
             sizes=pd.DataFrame() if table.follow_up else _sizes(table, screen, settings),
             choices=result.choices,
             holdout=result.holdout,
-            network=similarity_network(
-                learner.scaler.scale(table.x[:, learner.features]), visits["patient"].to_numpy(), settings.clusters
-            ),
+            network=similarity_network(places, visits["patient"].to_numpy()[own], settings.clusters),
             notes=notes,
             scale=cohort.scale,
             ratios=ratios,

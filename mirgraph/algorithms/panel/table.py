@@ -148,6 +148,11 @@ def controls(visits: pd.DataFrame) -> pd.Series:
     return ~visits["case"] & (visits["outcome"] >= visits["horizon"] if "horizon" in visits else True)
 
 
+def own_rows(visits: pd.DataFrame, are_samples: bool) -> np.ndarray:
+    """Flags the rows that describe their patient. In a study, the normal tissue beside her tumour does not."""
+    return np.asarray(visits["case"] | ~(visits.groupby("patient")["case"].transform("any") & are_samples))
+
+
 def _check_size(visits: pd.DataFrame, cohort: str, outcome: Outcome, folds: int) -> None:
     patients = visits["patient"].nunique()
     if len(visits) > MOST_ROWS:

@@ -13,6 +13,7 @@ from mirgraph.algorithms.panel.formula import formula, formula_models
 from mirgraph.algorithms.panel.headline import headline
 from mirgraph.algorithms.panel.panel import Panel
 from mirgraph.algorithms.panel.settings import PanelSettings
+from mirgraph.algorithms.panel.table import own_rows
 from mirgraph.algorithms.panel.truth import Truth
 from mirgraph.api.common.names import Names
 from mirgraph.api.common.workers import workers
@@ -194,7 +195,8 @@ def _candidates(record: Record, panel: Panel) -> pd.DataFrame:
 
 
 def _outputs(panel: Panel, candidates: pd.DataFrame, training: Patients) -> list[Output]:
-    owner, rows = STUDY if training.is_study else COHORT, panel.visits[~panel.visits["patient"].isin(training.unnamed)]
+    owner, rows = STUDY if training.is_study else COHORT, panel.visits
+    rows = rows[own_rows(rows, bool(panel.ratios)) & ~rows["patient"].isin(training.unnamed)]
     risks = [risk_edges(panel, owner, panel.cohort, rows["patient"], rows[panel.kept], out_of_fold=True)]
     # On another platform the order of the risks holds, but not their size.
     if len(rows := panel.external) and not panel.ratios:
