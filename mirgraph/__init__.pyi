@@ -43,6 +43,7 @@ from .api.methods.explaining import evidence_paths as evidence_paths
 from .api.methods.explaining import explain as explain
 from .api.methods.scoring import methods as methods
 from .api.methods.scoring import score as score
+from .api.mirna_report.writing import mirna_report as mirna_report
 from .api.panel.external import validate_panel as validate_panel
 from .api.panel.fitting import FittedPanel as FittedPanel
 from .api.panel.fitting import fit_panel as fit_panel
@@ -54,6 +55,7 @@ from .api.panel.saved import panel_report as panel_report
 from .api.panel.saved import save_panel as save_panel
 from .api.panel.saved import share_panel as share_panel
 from .api.panel.saved import stored_panel as stored_panel
+from .api.querying.correlating import correlate as correlate
 from .api.querying.lookups import Lookup as Lookup
 from .api.querying.lookups import disease_mirnas as disease_mirnas
 from .api.querying.lookups import gene_mirnas as gene_mirnas
@@ -64,11 +66,13 @@ from .api.querying.queries import queries as queries
 from .api.querying.queries import query as query
 from .api.querying.queries import subgraph as subgraph
 from .api.runs.candidates import top as top
+from .api.runs.diseases import top_diseases as top_diseases
 from .api.runs.records import Scored as Scored
 from .api.runs.records import delete_runs as delete_runs
 from .api.runs.records import runs as runs
 from .api.shortlist.listing import Shortlist as Shortlist
 from .api.shortlist.listing import shortlist as shortlist
+from .api.shortlist.storing import store_shortlist as store_shortlist
 from .api.similarity.neighbours import similar as similar
 from .api.survival.scanning import survival as survival
 from .api.survival.scanning import survival_report as survival_report

@@ -12,6 +12,7 @@ from mirgraph.etl.simulation.world import mature, mirna
 from mirgraph.graph.prognosis import read_prognosis
 from tests.graph.test_faults import KILLED_CLIENT
 from tests.oracles.kept import ANSWERS, PATIENTS
+from tests.reports.test_pages import check_printing
 from tests.support import chromium_page, count
 
 RUN = ("survival", "--cohort", "simulated", "--time", "os_months", "--event", "dead")
@@ -116,5 +117,6 @@ def test_the_pages_draw_curves_with_numbers_at_risk_and_need_no_network(simulate
         for figure in ("roc", "curves", "auc-over-time", "calibration", "decision", "chosen", "by-size"):
             assert page.locator(f"#{figure} .trace").count(), figure
         assert "death within 24 months" in page.locator("p").first.inner_text()
+        check_printing(page, "prognostic panel", "Letter")
         assert requests == [each.as_uri() for each in pages] and not failures
     assert all(each.stat().st_mode & 0o077 == 0 for each in pages)
