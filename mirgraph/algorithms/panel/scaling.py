@@ -97,7 +97,7 @@ class Scaler:
     def times(self, factors: np.ndarray) -> "Scaler":
         """The coarse scaler of the same features in other units."""
         deviation = self.deviation * np.where(np.isnan(self.offset), factors, 1)
-        return Scaler(*(factors * each for each in (self.low, self.high, self.median, self.offset)), deviation)
+        return Scaler(factors * self.low, factors * self.high, factors * self.median, factors * self.offset, deviation)
 
     def typical(self) -> np.ndarray:
         """Rows that are spread as the training rows of a coarse scaler were, if those were normal."""
