@@ -26,7 +26,7 @@ from mirgraph.graph import measured
 REPEATS = 5
 LIMMA = """
 suppressMessages({library(limma); library(edgeR)})
-counts <- t(read.csv("counts.csv", row.names = 1))
+counts <- t(read.csv("counts.csv", row.names = 1, check.names = FALSE))
 about <- read.csv("about.csv")
 run <- function() {
   reads <- DGEList(counts)
@@ -105,7 +105,7 @@ def commands(graph, folder, times):
         add_results(graph, folder, range(loaded, loaded := count))
         one = ["--name", f"one more {count}", "--disease", DISEASE, "--material", "tissue"]
         timed(f"etl load comparison, beside {count:,}", "etl", "load", "comparison", folder / "results.csv", *one)
-        timed(f"shortlist, {count:,} comparisons", "shortlist", DISEASE)
+        timed(f"shortlist, {count:,} comparisons", "shortlist", DISEASE, "--material", "tissue")
         timed("score --method measured", "score", "--method", "measured", "--material", "tissue")
 
 

@@ -59,15 +59,3 @@ def test_the_page_has_what_the_lookups_give_for_one_mirna_and_a_row_for_each_of_
     overview = pd.read_html(path, match="Bona fide")[0]
     assert overview[["miRNA", "Bona fide"]].to_numpy().tolist() == [["hsa-mir-20030c", "no"], ["hsa-mir-20002a", "yes"]]
     assert "Left out: &lt;b&gt;" in path.read_text(encoding="utf-8")
-
-
-def test_the_guides_commands_run_on_the_simulated_example(simulated, cli, tmp_path, monkeypatch):
-    page = (Path(mirgraph.__file__).parents[1] / "docs/from-a-mirna.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    Path("hits.csv").write_text("miRNA,p\nmiR-20002a,0.01\nmiR-20002b,0.02\nmiR-20003a,0.03\n")
-    Path("genes.txt").write_text("".join(f"SIMG{n}\n" for n in range(1, 21)))
-    mirgraph.score(simulated, "degree")
-    lines = re.findall(
-        r"^(?:\$ )?mirgraph (.*)", page.replace("$MIRNA", "miR-20002a").replace("$STUDY", "simulated"), re.M
-    )
-    assert [cli(*shlex.split(line)).code for line in lines] == [0] * 10

@@ -60,7 +60,7 @@ def kind_of(assay: Assay) -> Kind:
         return Kind.LOG
     if values.shape[1] < PROFILE or np.nanmin(values) < 0:
         return Kind.LINEAR
-    totals, is_whole = np.nansum(values, axis=1), not (np.nan_to_num(values) % 1).any()
+    totals, is_whole = np.nansum(values, axis=1), not (values > np.floor(values)).any()
     leeway = RESCALED if (values == 0).any() else 1
     if not is_whole and totals.min() >= MILLION_LIKE[0] / leeway and totals.max() <= MILLION_LIKE[1] * leeway:
         return Kind.PER_MILLION
