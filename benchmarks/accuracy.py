@@ -3,6 +3,7 @@
 ensemble  the ensemble beside the baseline, by stratum, and its beyond-popularity figure
 new       the same two at the time cuts: on all pairs, on new pairs only, and as listed
 sources   the ensemble with HMDD alone and with the whole graph
+kept      the test that a run of the ensemble keeps, beside that of a whole new fit
 peers     the published methods
 fmsm      FMSM's ablation, its figure on trained pairs, and its case study
 speed     seconds and memory of the ensemble and of `explain`
@@ -17,6 +18,7 @@ import pandas as pd
 import mirgraph
 from benchmarks.association_sets import CUTS, WITH_HMDD, read_tests
 from benchmarks.common import command, real_graph, reference, scratch_graph, seconds
+from mirgraph.algorithms.evaluation.hindsight import Hindsight
 from mirgraph.algorithms.evaluation.metrics import METRICS, figures, place
 from mirgraph.algorithms.evaluation.splits import loocv, mark
 from mirgraph.algorithms.evaluation.trial import ALL, LISTED, NEW, run_trial
@@ -24,6 +26,7 @@ from mirgraph.algorithms.registry import make_method
 from mirgraph.algorithms.tables import TABLES
 from mirgraph.api.common.workers import workers
 from mirgraph.api.evaluation.evaluating import evaluate
+from mirgraph.api.runs.inputs import read_inputs
 
 PEERS = ("fmsm", "item-cf", "user-cf", "svd", "katz", "rlsmda", "hdmp", "ease", "lplns")
 ABLATION = {each: make_method("fmsm", {"similarity": each}) for each in ("none", "expression", "expression+kernel")}
@@ -64,6 +67,14 @@ def sources(tests, graph, seed):
     for name, test in tests.items():
         for title, tables in (("HMDD alone", ()), ("whole graph", TABLES)):
             measure(f"{name}, {title}", test.using(tables), {"ensemble": make_method("ensemble", {"seed": seed})})
+
+
+def kept(tests, graph, seed):
+    method = make_method("ensemble", {"seed": seed})
+    knowledge = read_inputs(graph, method.uses, target_detail=method.target_detail).knowledge
+    own = Hindsight.of_earlier(knowledge, method.fit(knowledge).earlier())
+    for title, test in (("kept", own), ("a new fit", Hindsight.by_fitting(knowledge, method))):
+        show(f"{title}, up to PMID {test.cut}", test.counts(20).set_index("among"))
 
 
 def peers(tests, graph, seed):
@@ -122,7 +133,7 @@ def speed(tests, graph, seed):
 
 
 def main():
-    parts = {each.__name__: each for each in (ensemble, new, sources, peers, fmsm, speed)}
+    parts = {each.__name__: each for each in (ensemble, new, sources, kept, peers, fmsm, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=parts, default="ensemble")
     parser.add_argument("--seed", type=int, default=0)
