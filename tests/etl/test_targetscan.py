@@ -40,7 +40,7 @@ def test_human_arms_get_their_seeds_best_score_and_an_isomirs_targets_are_marked
         ("MIMAT9000000", "NCBIGene:900000002", -0.1, True),
     }
     reasons = built.ledgers["targetscan:human"].rejected["reason"].tolist()
-    assert reasons == ["not human", "it has no score", "no loaded miRNA has this seed"]
+    assert reasons == ["not human", "it has no score", "no human miRNA has this seed"]
 
 
 def test_a_cut_off_keeps_the_stronger_predictions_and_one_file_alone_is_refused(files):

@@ -11,6 +11,7 @@ import pytest
 
 import mirgraph
 from mirgraph.errors import DatabaseError
+from mirgraph.graph.queries import named_queries
 from mirgraph.graph.schema import SCHEMA_VERSION
 from mirgraph.graph.server import system
 from tests.support import snapshot
@@ -104,6 +105,8 @@ def test_a_graph_and_dump_of_format_version_1_open_whole(graph):
     assert status.stale_runs == [] and status.schema_version == SCHEMA_VERSION
     best = mirgraph.top(graph, "colon cancer", method="fmsm", limit=2)
     assert best["mirna"].tolist() == ["hsa-mir-20004a", "hsa-mir-20001c"]
+    typed = named_queries()["family"].for_browser({"mirna": "MIR20001A", "limit": 1})
+    assert mirgraph.query(graph, typed)["family"].tolist() == ["mir-20001"]
     assert mirgraph.read_cohort(graph, "simulated").items.shape == (120, 12)
     assert mirgraph.read_study(graph, "simulated").genes.values.to_numpy().tolist() == [row for (row,) in levels]
     assert len(levels) == 60 and not graph.rows("MATCH (n) WHERE n.mirgraph_key CONTAINS 'gene:values:' RETURN 1")

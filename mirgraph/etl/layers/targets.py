@@ -97,7 +97,8 @@ def _seed_owners(members: pd.DataFrame, resolver: Resolver) -> pd.DataFrame:
 def build_predicted(datasets: Sequence[DataSet], library: Library) -> Built:
     built, dataset = Built(), datasets[0]
     ledger, owners = built.ledger(library, dataset), _seed_owners(library.table(dataset, "members"), library.resolver)
-    ledger.reject(~ledger.rows["seed"].isin(owners["seed"]), "no loaded miRNA has this seed")
+    unowned = "no human miRNA has this seed" if library.resolver.mirnas.loaded else "miRBase is not loaded"
+    ledger.reject(~ledger.rows["seed"].isin(owners["seed"]), unowned)
     link(ledger, "end", "symbol", library.resolver.symbol)
     rows = ledger.merge("seed", "end")[["seed", "end", "score"]].astype({"seed": "str"}).merge(owners)
     rows = rows.sort_values(["isomir", "score", "seed"]).drop_duplicates(["start", "end"])
