@@ -80,6 +80,9 @@ def browser(
 
     with mirgraph.connect() as graph:
         graph.settle()
+        if graph.server is not None:
+            # The guide's queries need the index of names, even if it is empty.
+            graph.prepare()
         if disease is not None:
             mirgraph.store_shortlist(graph, found := mirgraph.shortlist(graph, disease, material=material))
             disease = found.disease
