@@ -24,6 +24,13 @@ def label(text: object) -> str:
     return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def new_figure(x: str, y: str, height: int = 420) -> go.Figure:
+    """With these axis titles, and the legend on top."""
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    layout = {"height": height, "margin": {"t": 30, "r": 10, "b": 50, "l": 60}, "legend": legend}
+    return go.Figure(layout=layout | {"xaxis_title": x, "yaxis_title": y})
+
+
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """The rows, with None for what is missing."""
     return [

@@ -38,7 +38,7 @@ def every_page(simulated, example, tmp_path):
     """By template. Where a name comes from the user, it is written as a link, which Plotly would draw as one."""
     paths = {name: tmp_path / f"{name}.html" for name in ("disease", "enrichment", "evaluation", "panel")}
     paths |= {name: tmp_path / f"{name}.html" for name in ("expression", "expression_benchmark")}
-    paths |= {name: tmp_path / f"{name}.html" for name in ("mirna", "comparison", "evaluation_studies")}
+    paths |= {name: tmp_path / f"{name}.html" for name in ("mirna", "comparison", "evaluation_studies", "survival")}
     load_comparisons(simulated, example)
     mirgraph.report(simulated, "colon cancer", paths["disease"], limit=4)
     mirgraph.report(simulated, [mirna(0), LINK], paths["mirna"])
@@ -49,6 +49,8 @@ def every_page(simulated, example, tmp_path):
     mirgraph.enrich(simulated, map(mirna, range(6)), gmt=tmp_path / "own.gmt", depleted=True).plot(paths["enrichment"])
     mirgraph.evaluate(simulated, "degree", jobs=1).save(paths["evaluation"])
     mirgraph.panel_report(mirgraph.load_panel(SAVED.with_suffix(".panel")), paths["panel"])
+    followed = mirgraph.survival(simulated, cohort="simulated", time="os_months", event="dead")
+    mirgraph.survival_report(followed, paths["survival"])
     model = mirgraph.load_expression_model(SAVED)
     profiles = mirgraph.predict_expression(model, write_genes(tmp_path / "genes.csv", sample=LINK))
     mirgraph.expression_report(simulated, profiles, paths["expression"])
