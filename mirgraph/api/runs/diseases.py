@@ -74,13 +74,15 @@ def _scores(graph: Graph, runs: Sequence[Run], mirnas: list[str]) -> pd.DataFram
     if runs[0].method == DEFAULT_METHOD:
         from mirgraph.algorithms.methods.ensemble.across import across_diseases
         from mirgraph.algorithms.methods.ensemble.trained import Trained
+        from mirgraph.api.common.workers import workers
 
         models = (Trained.from_bytes(model) for run in runs if (model := read_model(graph, run)))
         if trained := next((each for each in models if each.warm), None):
             if unseen := sorted(set(mirnas) - set(trained.mirnas)):
                 more = f" and {len(unseen) - 1:,} more" * (len(unseen) > 1)
                 log.info("No paper reports %s%s for any disease, so trust its scores less.", unseen[0], more)
-            return across_diseases(trained, mirnas).merge(stored.drop(columns="score"), how="left")
+            with workers():
+                return across_diseases(trained, mirnas).merge(stored.drop(columns="score"), how="left")
     if kept := runs[0].parameters.get("top"):
         log.info("%s stored only each disease's first %d. `mirgraph score --top all` keeps all.", runs[0].method, kept)
     return stored

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.methods.ensemble.examples import blocks
@@ -46,7 +47,7 @@ def across_diseases(trained: Trained, mirnas: Sequence[str]) -> pd.DataFrame:
     trained.check_features()
     seen = set(trained.mirnas)
     groups = [[name for name in mirnas if (name in seen) == side] for side in (True, False)]
-    with ThreadPoolExecutor(1) as meanwhile:
+    with threadpool_limits(1), ThreadPoolExecutor(1) as meanwhile:
         # Importing XGBoost takes as long as all the features. A failure shows when the trees need it.
         meanwhile.submit(load_xgboost)
         return pd.concat([_scored(trained, group) for group in groups if group], ignore_index=True)
