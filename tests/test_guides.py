@@ -7,8 +7,6 @@ import shutil
 from pathlib import Path
 from string import Template
 
-import pytest
-
 import mirgraph
 from mirgraph.api.demo.example import load_comparisons
 

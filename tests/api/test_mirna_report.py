@@ -1,9 +1,5 @@
 """From a miRNA: `top` and `report`."""
 
-import re
-import shlex
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
