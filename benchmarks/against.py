@@ -85,7 +85,7 @@ def main() -> None:
     parser.add_argument("commit")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
     parser.add_argument("--alone", nargs="+", choices=JOBS, default=[], help="jobs that the earlier commit is spared")
-    options, rows = parser.parse_args(), []
+    options, figures = parser.parse_args(), {}
     # Fetching the server and archiving its classes happen once on a machine.
     write_archive()
     with tempfile.TemporaryDirectory() as scratch:
@@ -99,12 +99,12 @@ def main() -> None:
             if jobs := [job for job in options.jobs if job not in spared]:
                 for job, took, peak in measure(checkout, jobs, data, folder):
                     print(f"{side:<9}{job:<13}{took:7.1f} s{peak:7.0f} MB", flush=True)
-                    rows.append((job, side, took, peak))
-    table = pd.DataFrame(rows, columns=["job", "side", "seconds", "MB"])
-    table = table.pivot_table(["seconds", "MB"], "job", "side", sort=False)
-    if "earlier" in table["seconds"]:
-        table["times as fast"] = table["seconds", "earlier"] / table["seconds", "now"]
-    print(f"\n{table.round(1).to_string(na_rep='')}")
+                    figures[job, side] = took, peak
+    print(f"\n| Job | Now | At {options.commit} | Times as fast |\n|---|---|---|---|")
+    for job in dict.fromkeys(job for job, _ in figures):
+        now, then = (figures.get((job, side)) for side in ("now", "earlier"))
+        cells = [f"{each[0]:.1f} s, {each[1]:,.0f} MB" if each else "" for each in (now, then)]
+        print(f"| {job} | {' | '.join(cells)} | {f'{then[0] / now[0]:.1f}' if now and then else ''} |")
 
 
 if __name__ == "__main__":

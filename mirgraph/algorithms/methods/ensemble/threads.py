@@ -6,6 +6,7 @@ from functools import wraps
 from typing import TypeVar
 
 import joblib
+import pyarrow as pa
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -17,7 +18,10 @@ def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`work` on each item, in as many local threads as joblib is set to use workers."""
     # Unless it is told the number, joblib falls back from processes to a single thread.
     count = min(joblib.effective_n_jobs(None), joblib.cpu_count(), MOST_THREADS)
-    return list(joblib.Parallel(count, batch_size=1, require="sharedmem")(map(joblib.delayed(work), items)))
+    results = list(joblib.Parallel(count, batch_size=1, require="sharedmem")(map(joblib.delayed(work), items)))
+    # The allocator keeps what each thread has freed for that thread, and the leftovers would add up.
+    pa.system_memory_pool().release_unused()
+    return results
 
 
 def once(compute: Callable[[T], R]) -> Callable[[T], R]:
