@@ -28,7 +28,7 @@ def test_a_wheel_runs_the_demo_from_an_empty_folder_and_leaves_the_users_graph_a
         Server(home / "demo").stop()
 
     assert run.returncode == 0, run.stderr
-    title, _, best, *_ = run.stdout.splitlines()
+    title, _, _, best, *_ = run.stdout.splitlines()
     assert "SIMULATED" in title
     assert 20001 <= int(best.split()[1][8:13]) <= 20006, "the best candidate is one of the planted ones"
     assert "keeps running" in run.stderr and "db stop" in run.stderr and "db browser" in run.stderr

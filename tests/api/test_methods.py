@@ -78,7 +78,7 @@ def test_a_disease_with_no_known_mirna_can_be_named(simulated):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["score", "--method", "magic"], "Choose from: ensemble, fmsm"),
+        (["score", "--method", "magic"], "Choose from: ensemble, measured, fmsm"),
         (["score", "--method", "degree", "--disease", "colon cancr"], "Did you mean: Colonic Neoplasms"),
         (["score", "--method", "fmsm", "--disease", "Lung Diseases"], "no known miRNA"),
         (["score", "--method", "fmsm", "-p", "eta=99"], "diverged"),

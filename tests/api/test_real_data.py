@@ -104,7 +104,7 @@ FORMATS = {
     "associations/AllEntries_first_lines.txt": ("associations", None),
     "associations/dbDEMC_pairs.txt": ("associations", None),
     "associations/mir2dis_2009.txt": ("associations", None),
-    "atlas/miRmine-info.txt": ("atlas", "not a tissue atlas"),
+    "atlas/miRmine-info.txt": ("atlas", "together with its atlas"),
     "diseases/human_disease_textmining_first_rows.tsv": ("diseases", "not a gene in HGNC"),
     "diseases/integrated_2015.tsv.gz": ("diseases", None),
     "doid/DO_cancer_slim.obo": ("doid", None),
