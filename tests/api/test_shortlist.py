@@ -114,6 +114,13 @@ def test_the_planted_mirnas_head_the_list_and_every_command_agrees(simulated, ex
     assert (TRUTH[in_serum["mirna"]] == 0).all()
 
 
+def test_only_small_groups_are_called_a_pilot(simulated, example):
+    mirgraph.load(simulated, "expression", example / "sequencing", study="mine")
+    for where, is_pilot in ((["patient=P01|P02|P03"], True), ([], False)):
+        mirgraph.compare(simulated, "mine", **GROUPS, disease=DISEASE, material="tissue", where=where, name="mine")
+        assert any("pilot" in note for note in mirgraph.shortlist(simulated, DISEASE).notes) == is_pilot
+
+
 def test_without_measurements_papers_rank_and_state_no_direction_and_absent_mirnas_come_last(simulated, tmp_path):
     found = mirgraph.shortlist(simulated, "asthma", limit=None)
     assert found.table[["direction", "chance"]].isna().all(axis=None) and set(found.table["rests_on"]) == {

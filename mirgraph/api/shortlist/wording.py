@@ -18,8 +18,8 @@ FAMOUS = 2 * USUAL_LENGTH
 """A list from papers is generic if that share of it is among so many of the most published candidates."""
 WEAK = 0.25
 """The mean chance below which measurements have found little."""
-PILOT = 20
-"""Fewer patients than this are a pilot."""
+PILOT = 10
+"""Fewer samples a group than this are a pilot."""
 
 
 def _studies(comparisons: int, patients: int) -> str:
@@ -87,7 +87,7 @@ def sameness(facts: Facts, first: pd.DataFrame) -> list[str]:
 
 def advice(facts: Facts, *, for_markers: bool = False) -> list[str]:
     """What else the graph has, and what data would improve the list."""
-    (comparisons, patients), notes = _own(facts), []
+    comparisons, notes = _own(facts)[0], []
     if not comparisons:
         notes.append(
             f"No study of this disease in {facts.material} is loaded. Even 3 cases and 3 controls would help: load "
@@ -97,7 +97,7 @@ def advice(facts: Facts, *, for_markers: bool = False) -> list[str]:
         best = facts.mirnas["chance"][~facts.mirnas["known"]].nlargest(USUAL_LENGTH)
         if best.mean() < WEAK:
             notes.append("These patients show few clear changes. A larger study, or another material, may show more.")
-        elif 0 < patients < PILOT:
+        elif facts.findings.expected and facts.findings.expected.own["group"].sum() < PILOT:
             notes.append("So few patients are a pilot. A second study would sharpen the list most.")
     if facts.other_materials:
         notes.append(f"It was also measured in: {', '.join(facts.other_materials)}. `--material` shows those.")
