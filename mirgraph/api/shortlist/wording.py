@@ -12,7 +12,7 @@ from mirgraph.etl.reading.cells import counted
 USUAL_LENGTH = 20
 MEASURED, RELATED, PAPERS = "measured", "related diseases", "papers"
 """What a candidate rests on."""
-VERDICTS = ["replicates", "opposite direction", "studies differ", "unchanged", "not measured"]
+VERDICTS = ["replicates", "opposite direction", "studies differ", "no clear change", "not measured"]
 GENERIC_SHARE = 0.5
 FAMOUS = 2 * USUAL_LENGTH
 """A list from papers is generic if that share of it is among so many of the most published candidates."""
@@ -48,10 +48,14 @@ def of_candidates(facts: Facts, first: pd.DataFrame) -> str:
     sources = [_studies(*_own(facts))] * (MEASURED in bases)
     sources += [counted(len(facts.lenders), "related disease")] * bool(facts.lenders)
     rest = f" The other {bases[PAPERS]} come from papers alone." if PAPERS in bases else ""
+    expected = first["chance"].sum()
+    if with_chance == 1:
+        outlook = f"the first has a chance of {expected:.0%}"
+    else:
+        outlook = f"expect about {expected:.0f} of the first {with_chance}"
     return (
-        f"{opening} From {' and '.join(sources)}: expect about {first['chance'].sum():.0f} of "
-        f"{'the first' if with_chance == len(first) else 'the'} {with_chance} to replicate in a new study of "
-        f"{NEW_GROUP} cases and {NEW_GROUP} controls.{rest}"
+        f"{opening} From {' and '.join(sources)}: {outlook} to replicate in a new study of {NEW_GROUP} cases and "
+        f"{NEW_GROUP} controls.{rest}"
     )
 
 
@@ -64,7 +68,7 @@ def of_markers(facts: Facts, rows: pd.DataFrame) -> str:
         f"{opening} Of {counted(len(rows), 'reported miRNA')}, {tested:,} were tested in {_studies(*_own(facts))}: "
         f"{replicate} replicate, {opposite} go against the papers' direction, "
         + f"on {differ} the studies differ, " * bool(differ)
-        + f"and {unchanged} are unchanged."
+        + f"and {unchanged} show no clear change."
     )
 
 
@@ -96,7 +100,7 @@ def advice(facts: Facts, *, for_markers: bool = False) -> list[str]:
     elif not for_markers:
         best = facts.mirnas["chance"][~facts.mirnas["known"]].nlargest(USUAL_LENGTH)
         if best.mean() < WEAK:
-            notes.append("These patients show few clear changes. A larger study, or another material, may show more.")
+            notes.append("Few new candidates show a clear change. A larger study, or another material, may show more.")
         elif facts.findings.expected and facts.findings.expected.own["group"].sum() < PILOT:
             notes.append("So few patients are a pilot. A second study would sharpen the list most.")
     if facts.other_materials:
