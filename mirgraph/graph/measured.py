@@ -12,11 +12,10 @@ NEOPLASMS, OF_BLOOD = "C04", "C15"
 """Two of MeSH's trees."""
 
 
-def comparisons(client: Client, material: str | None = None) -> pd.DataFrame:
+def comparisons(client: Client) -> pd.DataFrame:
     """Those that have a disease, each with its properties."""
     properties = [name for name in schema.COMPARISON.properties if name != "name"]
     nodes = read_nodes(client, schema.COMPARISON, *properties).rename(columns={"key": "comparison"})
-    nodes = nodes if material is None else nodes[nodes["material"] == material]
     about = read_edges(client, schema.ABOUT).set_axis(["comparison", "disease"], axis=1)
     return nodes.merge(about)
 
@@ -31,9 +30,9 @@ def tumours(client: Client) -> pd.DataFrame:
     return pd.DataFrame({"disease": sorted(client.rows(cypher, tree=NEOPLASMS, other=OF_BLOOD)[0][0])}, dtype="str")
 
 
-def changes(client: Client, names: list[str] | None = None, mirnas: list[str] | None = None) -> pd.DataFrame:
+def changes(client: Client, names: list[str] | None = None) -> pd.DataFrame:
     """A row for each feature of these comparisons, or of all."""
-    rows = read_edges(client, schema.CHANGED_IN, *schema.CHANGED_IN.properties, scope=Scope(keys=mirnas, ends=names))
+    rows = read_edges(client, schema.CHANGED_IN, *schema.CHANGED_IN.properties, scope=Scope(ends=names))
     return rows.rename(columns={"start": "mirna", "end": "comparison"})
 
 

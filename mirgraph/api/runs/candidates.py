@@ -9,7 +9,7 @@ from mirgraph.algorithms.registry import DEFAULT_METHOD, METHODS
 from mirgraph.api.common.arguments import several
 from mirgraph.api.common.literature import literature_year
 from mirgraph.api.common.names import Names
-from mirgraph.api.runs.diseases import asks_for_mirnas, preference, top_diseases
+from mirgraph.api.runs.diseases import asks_for_mirnas, preference, top_diseases, warn_if_stale
 from mirgraph.errors import InputError
 from mirgraph.graph.runs import Run, read_predictions, read_runs
 from mirgraph.graph.store import Graph, reads
@@ -82,8 +82,7 @@ def top(
         log.info("%s", METHODS.get(run.method).reading)
     if others := other_runs(graph, key, run):
         log.info("`--method` shows the lists of: %s.", ", ".join(others))
-    if changed:
-        log.warning("These predictions are stale: %s changed since. Run `mirgraph score` again.", ", ".join(changed))
+    warn_if_stale(changed)
     if by != "score" and len(table):
         if by not in table.select_dtypes("number").columns.drop("rank"):
             raise InputError(f"The predictions of {run.method} have no {by!r}. Those of `ensemble` have specificity.")

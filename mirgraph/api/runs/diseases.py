@@ -30,6 +30,12 @@ def preference(run: Run) -> tuple[bool, bool]:
     return run.method == DEFAULT_METHOD, run.method not in ON_REQUEST
 
 
+def warn_if_stale(changed: Sequence[str]) -> None:
+    """`changed` are the data sets that differ from those of the run."""
+    if changed:
+        log.warning("These predictions are stale: %s changed since. Run `mirgraph score` again.", ", ".join(changed))
+
+
 def asks_for_mirnas(given: str | Sequence[str]) -> bool:
     """Whether these are names of miRNAs, and not one of a disease."""
     texts = several(given)
@@ -101,8 +107,7 @@ def candidate_diseases(
 ) -> pd.DataFrame:
     """Every pair of these `MiRNA`s that has a score and is not known. Use it in a function that `reads`."""
     graph, runs = names.graph, _runs(names.graph, method, context)
-    if changed := runs[0].provenance.changed(names.catalog):
-        log.warning("These predictions are stale: %s changed since. Run `mirgraph score` again.", ", ".join(changed))
+    warn_if_stale(changed := runs[0].provenance.changed(names.catalog))
     table, record = _scores(graph, runs, mirnas), Record.read(graph)
     pairs = table[PAIR].set_axis(["start", "end"], axis=1)
     table = table.assign(disease=table["disease_id"].map(record.names), **record.broader(pairs))
