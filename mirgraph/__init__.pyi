@@ -12,7 +12,7 @@ from .api.database.server import restore as restore
 from .api.database.server import start as start
 from .api.database.server import status as status
 from .api.database.server import stop as stop
-from .api.demo.example import demo as demo
+from .api.demo.home import demo as demo
 from .api.disease_report.writing import report as report
 from .api.enrichment.enriching import Enrichment as Enrichment
 from .api.enrichment.enriching import enrich as enrich

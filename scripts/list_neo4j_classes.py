@@ -14,11 +14,14 @@ LONGEST_LINE = 4096
 
 
 def main() -> None:
-    loading.LARGE_BYTES = 0
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"MIRGRAPH_HOME": folder, "JAVA_TOOL_OPTIONS": f"-XX:DumpLoadedClassList={folder}/%p.classes"}
         with mirgraph.demo() as graph:
             mirgraph.stop(graph)
+        loading.LARGE_BYTES = 0
+        with mirgraph.connect(Path(folder, "imported")) as imported:
+            mirgraph.load(imported, "all", data_dir=graph.home / "example")
+            mirgraph.stop(imported)
         lines = [line for file in Path(folder).glob("*.classes") for line in file.read_text().splitlines()]
     # Ids are those of one process, and only classes from other loaders, which have a source, need them.
     names = {line.partition(" id: ")[0] for line in lines if " source: " not in line and len(line) < LONGEST_LINE}

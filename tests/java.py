@@ -1,7 +1,5 @@
 """Settings that suit servers which live for minutes, and start some twenty times a run."""
 
-import sys
-
 from mirgraph.graph.server.config import BRIEF_JAVA
 
 KEEP_PLANS = "dbms.cypher.min_replan_interval=1000h\n"
@@ -10,4 +8,4 @@ KEEP_PLANS = "dbms.cypher.min_replan_interval=1000h\n"
 
 def java_options(brief=True):
     """The value of JAVA_TOOL_OPTIONS."""
-    return " ".join([*(BRIEF_JAVA if brief else []), *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux")])
+    return " ".join(BRIEF_JAVA if brief else [])

@@ -14,10 +14,10 @@ app = typer.Typer()
 @app.command()
 def demo() -> None:
     """Load a small simulated example into a graph of its own, and show its shortlist."""
-    from mirgraph.etl.simulation.folder import DISEASE
-
     logging.getLogger("mirgraph.api").setLevel(logging.WARNING)
     with mirgraph.demo() as graph:
+        from mirgraph.etl.simulation.folder import DISEASE
+
         found = mirgraph.shortlist(graph, DISEASE, limit=8)
         assert graph.server is not None
         hint = graph.server.command_hint

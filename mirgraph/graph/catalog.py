@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 from mirgraph.graph.client import Client
 from mirgraph.graph.scan import ALL, scan_nodes
-from mirgraph.graph.schema import DATASET, quoted
+from mirgraph.graph.schema import DATASET
 
 
 class Details(TypedDict, total=False):
@@ -83,7 +83,7 @@ class DataSet:
 
 def read_catalog(client: Client) -> dict[str, DataSet]:
     names = [name for name in DATASET.properties if name != "id"]
-    chunks = scan_nodes(client, DATASET, [f"n.{quoted(name)}" for name in names], ALL, list)
+    chunks = scan_nodes(client, DATASET, names, ALL, list)
     catalog = {}
     for key, *values in sorted(row for chunk in chunks for row in chunk):
         properties = dict(zip(names, values, strict=True))

@@ -73,8 +73,8 @@ class Change:
 
         names = [KEY, *compared]
         small = f"[name IN keys(n) WHERE NOT name IN {list(kind.arrays)} | [name, n[name]]]"
-        expressions = [small if name == EXTRA else f"n.{quoted(name)}" for name in compared]
-        chunks = scan_nodes(self.graph, kind, expressions, scope, convert) if kind.label in self.in_use else []
+        declared, extra = [name for name in compared if name != EXTRA], small if EXTRA in compared else None
+        chunks = scan_nodes(self.graph, kind, declared, scope, convert, extra) if kind.label in self.in_use else []
         held = pa.concat_tables(chunks or [convert([])])
         refilled = {
             key
@@ -144,14 +144,18 @@ class Change:
         self._check_ends()
         self.graph.apply(self.steps)
 
-    def apply_first(self) -> bool:
-        """False, with nothing written, if another command has made the graph meanwhile."""
+    def apply_first(self, *, importing: bool) -> bool:
+        """Through the offline importer, or as usual. False, with nothing written, if the graph is no longer empty."""
         assert self.graph.server is not None
         self._check_ends()
-        if not import_store(self.graph.server, self.steps):
-            return False
-        self.graph.settle()
-        return True
+        if importing:
+            is_made = import_store(self.graph.server, self.steps)
+            self.graph.settle()
+            return is_made
+        with self.graph.writing():
+            if is_new := not self.graph.state().changes:
+                self.graph.apply(self.steps)
+        return is_new
 
     def _compare(
         self,

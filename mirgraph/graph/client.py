@@ -108,14 +108,8 @@ class Client:
         return False
 
     def start_early(self) -> None:
-        """Start the managed server in the background. A failure shows when the server is first needed."""
-
-        def start(server: Server) -> None:
-            with suppress(MirgraphError, OSError):
-                server.start()
-
         if self.server:
-            threading.Thread(target=start, args=[self.server], daemon=True).start()
+            self.server.start_early()
 
     @contextmanager
     def session(self, *, write: bool = False) -> Iterator[neo4j.Session]:

@@ -22,7 +22,7 @@ from mirgraph.progress import stage
 LIST_TYPES = {TEXT: "string", INT: "long", REAL: "double", pa.int8(): "byte", FLAG: "boolean"}
 # The importer gives each group of rows to one thread, and holds it in memory.
 GROUP_BYTES = 2_000_000
-OPTIONS = ("--input-type=parquet", "--id-type=actual", "--max-off-heap-memory=512m")
+OPTIONS = ("--input-type=parquet", "--id-type=actual", "--max-off-heap-memory=512m", "--high-parallel-io=off")
 
 
 def _is_empty_text(column: pa.ChunkedArray) -> np.ndarray:
@@ -107,7 +107,8 @@ def import_store(server: Server, steps: Sequence[Step]) -> bool:
             files.add_nodes("MirgraphPending", pa.table({"number": range(len(batches)), "step": batches}))
         state = {KEY: ["state", "lock"], "schema_version": [SCHEMA_VERSION, None], "changes": [1, None]}
         files.add_nodes("MirgraphState", pa.table({**state, "phase": ["applying", None]}))
-        if complaint := server.admin("database", "import", "full", "neo4j", *OPTIONS, *files.arguments, folder=scratch):
+        command = ["database", "import", "full", "neo4j", *OPTIONS, *files.arguments]
+        if complaint := server.admin(*command, folder=scratch, brief=False):
             raise DatabaseError(f"Neo4j could not build the graph: {complaint}\nIf the disk is full, free some space.")
         server.take_store(scratch / "data")
     return True

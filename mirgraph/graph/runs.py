@@ -22,7 +22,6 @@ from mirgraph.graph.schema import (
     STORED,
     TEXT,
     EdgeKind,
-    quoted,
 )
 from mirgraph.graph.stored_tables import read_kept_table, table_nodes
 
@@ -97,13 +96,15 @@ class Output:
     ends: Sequence[str] | None = None
     having: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Further properties that the replaced edges must have, such as an endpoint."""
+    checked: bool = False
+    """Whether predictions are already those that the record does not know, as it stands under the present lock."""
 
 
 def read_runs(client: Client) -> list[Run]:
     """All runs, oldest first."""
     names = list(RUN.properties)
     runs = []
-    for chunk in scan_nodes(client, RUN, [f"n.{quoted(name)}" for name in names], ALL, list):
+    for chunk in scan_nodes(client, RUN, names, ALL, list):
         for _, *row in chunk:
             values = dict(zip(names, row, strict=True))
             provenance = Provenance(
@@ -131,7 +132,9 @@ def add_test(change: Change, run: Run, pairs: pd.DataFrame) -> None:
 def add_run(change: Change, run: Run, outputs: Sequence[Output], model: bytes | None) -> None:
     having = {"method": [run.method], "context": [run.context or ""]}
     for output in outputs:
-        edges = output.edges.assign(run_id=run.id, method=run.method, context=run.context)
+        # As categories, the keys are hashed once, and not again at each step of the write.
+        edges = output.edges.astype({"start": "category", "end": "category"})
+        edges = edges.assign(run_id=run.id, method=run.method, context=run.context)
         scope = Scope(keys=output.starts, ends=output.ends, having={**having, **output.having})
         change.set_edges(output.kind, edges, scope)
     everything = any(output.kind is PREDICTED_ASSOC and output.ends is None for output in outputs)

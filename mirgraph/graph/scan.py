@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from mirgraph.graph.client import Client
 from mirgraph.graph.keys import KEYS, key_codes
+from mirgraph.graph.memory import remembered
 from mirgraph.graph.schema import KEY, PART, TEXT, EdgeKind, NodeKind, quoted
 
 T = TypeVar("T")
@@ -34,6 +35,10 @@ class Scope:
     """Allowed values of edge properties; "" stands for none."""
     end_parts: Sequence[str] | None = None
 
+    def __repr__(self) -> str:
+        """Whole, which that of a long array is not."""
+        return repr([self.parameters(), self.end_parts and list(self.end_parts)])
+
     def conditions(self, variable: str) -> str:
         conditions = [f"{variable}.{KEY} IN $keys" if self.keys is not None else f"{variable}.{KEY} IS NOT NULL"]
         if self.parts is not None:
@@ -50,16 +55,23 @@ ALL = Scope()
 
 
 def scan_nodes(
-    client: Client, kind: NodeKind, expressions: Sequence[str], scope: Scope, convert: Callable[[Rows], T]
+    client: Client,
+    kind: NodeKind,
+    properties: Sequence[str],
+    scope: Scope,
+    convert: Callable[[Rows], T],
+    last: str | None = None,
 ) -> list[T]:
-    """Chunks of rows, each the key and then `expressions` over `n`, passed through `convert`."""
-    row = f"[{', '.join([f'n.{KEY}', *expressions])}]"
-    size = 50 if kind.large and expressions else CHUNK
+    """Chunks of rows, passed through `convert`: the key, the `properties`, and the expression `last` over `n`."""
+    # With the properties as a parameter, one plan serves all reads of a kind.
+    row = "[name IN $names | n[name]]" + (f" + [{last}]" if last else "")
+    size, names = 50 if kind.large and properties else CHUNK, [KEY, *properties]
     cypher = f"""
         MATCH (n:{kind.label}) WHERE {scope.conditions("n")} WITH collect(n) AS nodes
         UNWIND range(0, size(nodes), $size) AS i RETURN [n IN nodes[i..i + $size] | {row}]
     """
-    return client.transact(lambda tx: [convert(rows) for (rows,) in tx.run(cypher, scope.parameters(), size=size)])
+    parameters = scope.parameters() | {"size": size, "names": names}
+    return client.transact(lambda tx: [convert(rows) for (rows,) in tx.run(cypher, parameters)])
 
 
 def scan_arrays(
@@ -163,6 +175,7 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_list(kind) else None)
 
 
+@remembered
 def read_nodes(client: Client, kind: NodeKind, *properties: str, scope: Scope = ALL) -> pd.DataFrame:
     """The column "key" and the named properties, sorted by key."""
     types = {"key": TEXT} | {name: kind.properties[name] for name in properties}
@@ -170,10 +183,11 @@ def read_nodes(client: Client, kind: NodeKind, *properties: str, scope: Scope = 
     def convert(rows: Rows) -> pa.Table:
         return pa.table({name: pa.array([row[i] for row in rows], types[name]) for i, name in enumerate(types)})
 
-    chunks = scan_nodes(client, kind, [f"n.{quoted(name)}" for name in properties], scope, convert)
+    chunks = scan_nodes(client, kind, properties, scope, convert)
     return to_frame(pa.concat_tables(chunks).sort_by("key"))
 
 
+@remembered
 def read_edges(client: Client, kind: EdgeKind, *properties: str, scope: Scope = ALL) -> pd.DataFrame:
     """The columns "start" and "end", which are node keys, and the named properties, sorted by pair."""
 

@@ -24,6 +24,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from mirgraph.errors import DatabaseError, InputError
 from mirgraph.graph.catalog import DataSet, read_catalog
 from mirgraph.graph.client import Address, Client, RefusedError, TooLargeError
+from mirgraph.graph.few_rows import create_few, creates_few
 from mirgraph.graph.kinds import NodeKind, node_kinds
 from mirgraph.graph.migrations import migrate
 from mirgraph.graph.queries import names_used
@@ -70,7 +71,10 @@ class HalfDoneError(DatabaseError):
 
 
 def _run(tx: "ManagedTransaction", batch: Step) -> None:
-    tx.run(*batch.statement()).consume()
+    if creates_few(batch):
+        create_few(tx, batch)
+    else:
+        tx.run(*batch.statement()).consume()
 
 
 def _free_parameters() -> None:

@@ -1,23 +1,20 @@
-"""The simulated example, in a graph of its own."""
+"""What the simulated example loads, compares and scores."""
 
 from importlib import import_module
 from pathlib import Path
 
-from mirgraph import settings
-from mirgraph.api.comparison.comparing import compare
-from mirgraph.api.database.connection import connect
 from mirgraph.api.etl.loading import Load, load_together
 from mirgraph.api.methods.scoring import score
 from mirgraph.etl.simulation.folder import DISEASE, RELATED_DISEASE, write_folder
 from mirgraph.etl.simulation.world import World
-from mirgraph.graph.server.process import DEMO_FOLDER, Server
 from mirgraph.graph.store import Graph
 
 NAME = "simulated"
 """Of the example's study, cohort and validation source."""
 RESULT_TABLE = dict(name=f"{NAME} result table", disease=RELATED_DISEASE, material="tissue", cases=15, controls=15)
 PLATFORMS = ("sequencing", "array")
-SLOW_IMPORTS = ("sklearn.base", "statsmodels.nonparametric.smoothers_lowess", "mirgraph.algorithms.methods.fmsm")
+CONTRAST = dict(by="group", case=["tumour"], control=["normal"], disease=DISEASE, material="tissue")
+SLOW_IMPORTS = ("xgboost", "mirgraph.algorithms.methods.fmsm", "mirgraph.algorithms.methods.ensemble.method")
 """They are imported while the server starts."""
 
 
@@ -31,15 +28,11 @@ def _example(folder: Path) -> list[Load]:
 
 
 def _case_control(folder: Path) -> list[Load]:
-    studies: list[Load] = [("expression", folder / each, dict(study=f"{NAME} {each}")) for each in PLATFORMS]
-    return [*studies, ("comparison", folder / "comparison", RESULT_TABLE)]
-
-
-def _compare(graph: Graph) -> None:
+    loads: list[Load] = [("comparison", folder / "comparison", RESULT_TABLE)]
     for platform in PLATFORMS:
-        compare(
-            graph, f"{NAME} {platform}", by="group", case="tumour", control="normal", disease=DISEASE, material="tissue"
-        )
+        contrast = CONTRAST | dict(name=f"{NAME} {platform} tumour vs normal")
+        loads.append(("expression", folder / platform, dict(study=f"{NAME} {platform}", contrast=contrast)))
+    return loads
 
 
 def load_example(graph: Graph, folder: Path) -> None:
@@ -50,23 +43,14 @@ def load_example(graph: Graph, folder: Path) -> None:
 def load_comparisons(graph: Graph, folder: Path) -> None:
     """Load and compare the example's case-control studies, and load its result table."""
     load_together(graph, _case_control(folder))
-    _compare(graph)
 
 
-def demo() -> Graph:
-    """Load and score the simulated example in the folder `demo` of MIRGRAPH_HOME, and return its graph."""
-    home = settings.home()
-    server = Server(home if Server(home).simulated_marker.exists() else home / DEMO_FOLDER)
-    folder = write_folder(server.home / "example", World())
-    server.simulated_marker.write_text("All data in this home is simulated.\n")
-    graph = connect(server.home)
-    graph.start_early()
+def build_example(graph: Graph, *, is_new: bool) -> None:
+    folder = write_folder(graph.home / "example", World())
     for name in SLOW_IMPORTS:
         import_module(name)
     # As one change, since most of the time goes on a new server's planning of each statement.
-    load_together(graph, _example(folder) + _case_control(folder))
-    _compare(graph)
+    load_together(graph, _example(folder) + _case_control(folder), is_new=is_new)
     score(graph, "measured", diseases=[DISEASE, RELATED_DISEASE], top=20)
     for method in ("fmsm", "ensemble"):
         score(graph, method, top=20)
-    return graph

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -24,8 +25,10 @@ from mirgraph.api.shortlist.listing import shortlist
 from mirgraph.api.shortlist.wording import FAMOUS, PAPERS
 from mirgraph.errors import InputError
 from mirgraph.files import check_page_path
+from mirgraph.graph import questions
 from mirgraph.graph.known import Record
 from mirgraph.graph.lookups import confirming
+from mirgraph.graph.memory import Background, remembering
 from mirgraph.graph.runs import Run, read_predictions, read_runs
 from mirgraph.graph.store import Graph, reads
 from mirgraph.reports.disease_report import DiseasePage, Hindsight, write_disease
@@ -33,6 +36,8 @@ from mirgraph.reports.disease_report import DiseasePage, Hindsight, write_diseas
 log = logging.getLogger(__name__)
 SETS = ("families", "clusters", "diseases", "tissues", "pathways")
 """GO's sets would take longer than the rest of the page."""
+FOR_ENRICHMENT = (questions.arm_targets, questions.pathways, questions.profiles, questions.loci)
+"""These are read while the list is worked out."""
 NO_MORE_THAN_FAME, WELL_BEYOND_FAME = 0.1, 0.5
 """Specificities. Between them, fame is the main reason only of the most published candidates."""
 UNTESTED = "The part from papers has no stored test, so treat it as untested. `mirgraph score` makes one."
@@ -96,25 +101,28 @@ def _enrichment(graph: Graph, mirnas: pd.Series, pool: set[str], loaded: set[str
         return None
 
 
-def _read_page(graph: Graph, key: str, name: str, listed: _Listed) -> DiseasePage:
+def _read_page(graph: Graph, key: str, name: str, listed: _Listed, background: Background) -> DiseasePage:
     catalog, record, mirnas = graph.catalog(), Record.read(graph), listed.table["mirna"]
+    paths = background.start(evidence_paths, graph, key, mirnas.tolist(), limit=2)
+    year, confirmed = background.start(literature_year, graph), background.start(confirming, graph, key)
     known = record.known().query("end == @key")["start"]
     table = _with_fame(listed.table, record, known)
     pool = set(record.associations["start"]) - set(known) | set(mirnas)
+    enrichment = _enrichment(graph, mirnas, pool, {each.source for each in catalog.values()})
     return DiseasePage(
         id=key,
         name=name,
         material=listed.material,
-        candidates=table.assign(confirmed_by=mirnas.map(confirming(graph, key))),
+        candidates=table.assign(confirmed_by=mirnas.map(confirmed.result())),
         summary=listed.summary,
         warnings=listed.warnings,
         notes=listed.notes,
         changes=listed.changes,
         hindsight=None,
         known=len(known),
-        year=literature_year(graph),
-        paths=evidence_paths(graph, key, mirnas.tolist(), limit=2),
-        enrichment=_enrichment(graph, mirnas, pool, {each.source for each in catalog.values()}),
+        year=year.result(),
+        paths=paths.result(),
+        enrichment=enrichment,
         sources=credits(catalog.values(), listed.run.provenance.inputs if listed.run else ()),
         simulated=is_simulated(graph),
     )
@@ -126,13 +134,18 @@ def _read_list(
 ) -> tuple[Run | None, DiseasePage]:
     names = Names(graph)
     key, name = names.disease(disease)
-    if method_name(method or "") in ON_REQUEST or not (method or context):
-        listed = _shortlist(names, key, material or context, limit)
-    elif material:
+    is_shortlist = method_name(method or "") in ON_REQUEST or not (method or context)
+    if material and not is_shortlist:
         raise InputError("--material belongs to the shortlist, so it takes no --method or --study.")
-    else:
-        listed = _of_method(names, (key, name), method, context, limit)
-    return listed.run, _read_page(graph, key, name, listed)
+    with remembering() as background:
+        for read in FOR_ENRICHMENT:
+            background.start(read, graph)
+        background.start(import_module, "scipy.stats")
+        if is_shortlist:
+            listed = _shortlist(names, key, material or context, limit)
+        else:
+            listed = _of_method(names, (key, name), method, context, limit)
+        return listed.run, _read_page(graph, key, name, listed, background)
 
 
 def report(

@@ -1,7 +1,6 @@
 """Putting data sets into the graph and taking them out, together with all that follows from them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -202,16 +201,12 @@ def _report(graph: Graph, plan: Plan, change: Change) -> Report:
     return report
 
 
-def store_first(graph: Graph, added: Sequence[Addition]) -> Report:
-    """`store`, for a large load into a managed server that has never run."""
-    assert graph.server is not None
-    with ThreadPoolExecutor(1) as meanwhile:
-        # A failure shows when the server starts.
-        meanwhile.submit(graph.server.prepare_login)
-        plan = _plan(None, {}, added)
-        change = _change(graph, plan, is_first=True)
+def store_first(graph: Graph, added: Sequence[Addition], *, importing: bool) -> Report:
+    """`store`, for a managed server that has never run. The change is worked out without it."""
+    plan = _plan(None, {}, added)
+    change = _change(graph, plan, is_first=True)
     _free(plan)
-    return _report(graph, plan, change) if change.apply_first() else store(graph, added)
+    return _report(graph, plan, change) if change.apply_first(importing=importing) else store(graph, added)
 
 
 def store(

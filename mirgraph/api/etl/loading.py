@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from mirgraph.etl.downloads.geo import SERIES, series_files
 from mirgraph.etl.registry import SOURCES, get_source
 from mirgraph.etl.source import Parsed, Source
 from mirgraph.etl.versions import Origins
-from mirgraph.graph.catalog import DataSet
+from mirgraph.graph.catalog import DataSet, Details
 from mirgraph.graph.store import Graph
 
 Paths = str | Path | Iterable[str | Path]
@@ -179,16 +180,21 @@ def load(
     return report
 
 
-def load_together(graph: Graph, loads: Iterable[Load]) -> Report:
-    """Several loads as one change."""
+def load_together(graph: Graph, loads: Iterable[Load], *, is_new: bool = False) -> Report:
+    """Several loads as one change. The option "contrast" of a study is a comparison that comes with it.
+
+    `is_new` says that the server had never run before the caller started it.
+    """
     gathering, requests = Gathering(None, refresh=False), []
-    for source, path, options in loads:
+    for source, path, given in loads:
         if source == "all":
             gathering.folder = path
             requests += gathering.everything()
         else:
-            requests.append(gathering.one(get_source(source), path, dict(options)))
-    return _load(graph, gathering, requests, alone=False, force=False, replace=False, dry_run=False)
+            options = dict(given)
+            details = Details(contrast=options.pop("contrast")) if "contrast" in options else Details()
+            requests.append(gathering.one(get_source(source), path, options, details=details))
+    return _load(graph, gathering, requests, alone=False, is_new=is_new)
 
 
 def _load(
@@ -197,12 +203,13 @@ def _load(
     requests: list[Request],
     *,
     alone: bool,
-    force: bool,
-    replace: bool,
-    dry_run: bool,
+    is_new: bool = False,
+    force: bool = False,
+    replace: bool = False,
+    dry_run: bool = False,
 ) -> Report:
     # A store that does not exist yet holds nothing, so files can be parsed while the server starts.
-    is_new = graph.server is not None and not graph.server.has_store
+    is_new = is_new or (graph.server is not None and not graph.server.has_store)
     is_large = not alone and sum(request.size for request in requests) >= LARGE_BYTES
     if not dry_run and not (is_new and is_large):
         graph.start_early()
@@ -225,7 +232,8 @@ def _load(
     if dry_run:
         report = rehearse(None if is_new else graph, added)
     else:
-        report = (store_first if is_new and is_large else store)(graph, added) if added else Report(listing([]))
+        write = partial(store_first, importing=is_large) if is_new else store
+        report = write(graph, added) if added else Report(listing([]))
         for request, _ in parsed:
             origins.remember(request.checksums)
 

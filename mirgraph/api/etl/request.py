@@ -18,7 +18,7 @@ from mirgraph.etl.reading.session import Reading, reading
 from mirgraph.etl.reading.streams import check_size
 from mirgraph.etl.registry import get_source
 from mirgraph.etl.source import Parsed, Source
-from mirgraph.graph.catalog import DataSet
+from mirgraph.graph.catalog import DataSet, Details
 from mirgraph.progress import counted, stage
 
 log = logging.getLogger(__name__)
@@ -37,6 +37,8 @@ class Request:
     encoding: str | None = None
     columns: Sequence[str] = ()
     """Each `--column ROLE=NAME`."""
+    details: Details = field(default_factory=Details)
+    """Further ones than the parser finds."""
     checksums: dict[Path, str] = field(init=False)
     readings: list[Reading] = field(init=False, default_factory=list)
     outcome: list[Parsed] | InputError | None = field(init=False, default=None)
@@ -120,7 +122,7 @@ class Request:
             checksums,
             self.wording,
             checksum,
-            parsed.details,
+            parsed.details | self.details,
         )
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, fields, replace
 
 import numpy as np
@@ -51,6 +52,20 @@ def rank_candidates(knowledge: Knowledge, fit: Fit, candidates: np.ndarray, top:
             **{name: matrix[rows, columns] for name, matrix in fit.extras.items()},
         }
     )
+
+
+def _new_candidates(
+    knowledge: Knowledge, fit: Fit, diseases: Sequence[str], record: Record, top: int | None
+) -> pd.DataFrame:
+    """What narrower diseases or other data sets know is not trained on as such, but is no prediction either."""
+    candidates = np.ones(fit.scores.shape, bool) & knowledge.diseases.isin(diseases)[:, None]
+    if fit.covered is not None:
+        candidates &= fit.covered
+    known = record.known()
+    cells = np.stack([knowledge.diseases.get_indexer(known["end"]), knowledge.mirnas.get_indexer(known["start"])])
+    candidates[*cells[:, (cells >= 0).all(axis=0)]] = False
+    rows = rank_candidates(knowledge, fit, candidates, top)
+    return rows.assign(**record.broader(rows.rename(columns={"mirna": "start", "disease_id": "end"})))
 
 
 def score(
@@ -132,30 +147,22 @@ def score(
         log.warning("%s", message)
 
     test = None if dry_run else start_test(knowledge, fit)
-    candidates = np.ones(fit.scores.shape, bool) & knowledge.diseases.isin(covered)[:, None]
-    if fit.covered is not None:
-        candidates &= fit.covered
-    # What narrower diseases or other data sets know is not trained on as such, but is no prediction either.
-    record = reads(Record.read)(graph)
-    known = record.known()
-    cells = np.stack([knowledge.diseases.get_indexer(known["end"]), knowledge.mirnas.get_indexer(known["start"])])
-    candidates[*cells[:, (cells >= 0).all(axis=0)]] = False
-    predictions = rank_candidates(knowledge, fit, candidates, top)
-    edges = predictions.rename(columns={"mirna": "start", "disease_id": "end"})
-
-    run_id = None
-    if not dry_run:
-        run_id = record_run(
-            graph,
-            scorer.name,
-            [Output(PREDICTED_ASSOC, edges, ends=covered)],
-            inputs.provenance,
-            parameters={**asdict(scorer), "top": top},
-            seed=scorer.seed,
-            context=scorer.context(knowledge),
-            model=fit.model,
-        ).id
-        if test:
-            keep_test(graph, run_id, test)
+    # No load can make a pair known between the choice of the candidates and their writing.
+    with nullcontext() if dry_run else graph.writing():
+        predictions, run_id = _new_candidates(knowledge, fit, covered, reads(Record.read)(graph), top), None
+        if not dry_run:
+            edges = predictions.rename(columns={"mirna": "start", "disease_id": "end"})
+            run_id = record_run(
+                graph,
+                scorer.name,
+                [Output(PREDICTED_ASSOC, edges, ends=covered, checked=True)],
+                inputs.provenance,
+                parameters={**asdict(scorer), "top": top},
+                seed=scorer.seed,
+                context=scorer.context(knowledge),
+                model=fit.model,
+            ).id
+    if test and run_id:
+        keep_test(graph, run_id, test)
     predictions.insert(2, "disease", predictions["disease_id"].map(inputs.disease_names))
-    return Scored(predictions.assign(**record.broader(edges)), run_id)
+    return Scored(predictions, run_id)

@@ -30,12 +30,11 @@ class Scored:
     """None for a dry run."""
 
 
-def _only_new(edges: pd.DataFrame, record: Record) -> pd.DataFrame:
+def _only_new(graph: Graph, output: Output) -> Output:
     """The predictions that are not known, each with the broader disease that it is known for."""
-    # As categories, the keys are hashed once, and not again at each step of the write.
-    edges = edges.astype({"start": "category", "end": "category"})
-    edges = edges[~record.is_known(edges)]
-    return edges.assign(**record.broader(edges))
+    record = Record.read(graph)
+    edges = output.edges[~record.is_known(output.edges)]
+    return replace(output, edges=edges.assign(**record.broader(edges)))
 
 
 def record_run(
@@ -56,8 +55,7 @@ def record_run(
             raise InputError(f"{gone[0]} was removed while this ran, so nothing was written. Run it again.")
         # A load may have made some of these pairs known since they were scored.
         outputs = [
-            replace(each, edges=_only_new(each.edges, Record.read(graph))) if each.kind is PREDICTED_ASSOC else each
-            for each in outputs
+            _only_new(graph, each) if each.kind is PREDICTED_ASSOC and not each.checked else each for each in outputs
         ]
         covered = [
             o.edges["end"].unique().tolist() if o.ends is None else o.ends for o in outputs if o.kind is PREDICTED_ASSOC

@@ -1,5 +1,7 @@
 """The options of Java, and the text of `neo4j.conf`."""
 
+import sys
+
 from mirgraph.graph.guide import opening_commands
 from mirgraph.settings import setting
 
@@ -10,8 +12,11 @@ JAVA_OPTIONS = (
     # The jars' checksums are verified, which says more than this check would.
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
+    # Commands last for seconds, and the optimising compiler's most thorough work would take a core from them.
+    *("-XX:MaxInlineLevel=6", "-XX:InlineSmallCode=1000", "-XX:FreqInlineSize=150", "-XX:-DoEscapeAnalysis"),
+    *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
 )
-BRIEF_JAVA = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m")
+BRIEF_JAVA = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:CompileThresholdScaling=0.3")
 """For little work, the optimising compiler does not repay its own. Without it, Java leaves too little room for code."""
 
 
@@ -38,6 +43,9 @@ def neo4j_conf(bolt: int, http: int) -> str:
         "browser.post_connect_cmd": opening_commands(http),
         # Stop in half a second, not ten.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+        # Plan a statement once, and not again for each length of its lists.
+        "internal.cypher.use_parameter_size": "false",
+        "internal.dbms.dump_diagnostics": "false",
         # Keep transaction logs at tens of megabytes, not hundreds.
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.size": "16M",

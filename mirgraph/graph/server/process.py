@@ -17,9 +17,10 @@ from pathlib import Path
 import psutil
 
 from mirgraph import settings
-from mirgraph.errors import DatabaseError
+from mirgraph.errors import DatabaseError, MirgraphError
 from mirgraph.files import replacing
 from mirgraph.graph.server.config import BRIEF_JAVA, JAVA_OPTIONS, neo4j_conf
+from mirgraph.graph.server.login import initial_login
 from mirgraph.graph.server.system import DETACHED, argument_file, ask_to_stop
 from mirgraph.progress import stage
 
@@ -115,6 +116,13 @@ class Server:
             causes = [line.strip() for line in self._console().splitlines() if not line.startswith("\t")][-4:]
             raise DatabaseError("\n".join([f"Neo4j did not start. The end of {self.log_file}:", *causes]))
 
+    def start_early(self) -> None:
+        """Launch the server, and do not wait for it. A failure shows when it is first needed."""
+        if self.process() is None:
+            with suppress(MirgraphError, OSError), self.exclusive():
+                if self.process() is None:
+                    self._launch()
+
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
         if not self.folder.exists():
@@ -181,13 +189,12 @@ class Server:
                 time.sleep(0.05)
         return True
 
-    def admin(self, *arguments: str, folder: Path | None = None) -> str | None:
+    def admin(self, *arguments: str, folder: Path | None = None, brief: bool = True) -> str | None:
         """Run neo4j-admin on the stopped server, or on another Neo4j folder. Return its complaint if it fails."""
         folder = folder or self.folder
         (folder / "conf").mkdir(parents=True, exist_ok=True)
         (folder / "conf" / "neo4j.conf").touch()
-        # In a file, so that a password never shows in process listings.
-        command = self._java(folder / "admin.args", *BRIEF_JAVA, "org.neo4j.cli.AdminTool", *arguments)
+        command = self._java(folder / "admin.args", *BRIEF_JAVA * brief, "org.neo4j.cli.AdminTool", *arguments)
         environment = {**os.environ, "NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
         try:
             done = subprocess.run(
@@ -246,22 +253,18 @@ class Server:
         with replacing(self._record_file) as draft:
             draft.write_text(json.dumps({"pid": pid, "bolt": bolt, "http": http}))
 
-    def prepare_login(self) -> None:
-        """Do this part of a first start ahead of it."""
-        with self.exclusive():
-            if not self.has_store:
-                self._ensure_password()
-
     def _ensure_password(self) -> None:
-        if self.password_file.exists() and (self.folder / "data/dbms/auth.ini").exists():
+        login = self.folder / "data/dbms/auth.ini"
+        if self.password_file.exists() and login.exists():
             return
         for name in LOGIN:
             shutil.rmtree(self.folder / "data" / name, ignore_errors=True)
         if not self.password_file.exists():
             with replacing(self.password_file, private=True) as draft:
                 draft.write_text(secrets.token_hex(16))
-        if complaint := self.admin("dbms", "set-initial-password", self.password):
-            raise DatabaseError(f"Could not set up Neo4j in {self.folder}: {complaint}")
+        login.parent.mkdir(parents=True)
+        with replacing(login, private=True) as draft:
+            draft.write_text(initial_login(self.password))
 
     def _console(self) -> str:
         return self.log_file.read_text(errors="replace") if self.log_file.exists() else ""
