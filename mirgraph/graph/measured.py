@@ -1,5 +1,7 @@
 """What was measured: comparisons of cases with controls, and the levels of arms. Ask inside a function that `reads`."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,12 @@ from mirgraph.graph import schema
 from mirgraph.graph.client import Client
 from mirgraph.graph.scan import Scope, read_edges, read_nodes
 from mirgraph.graph.schema import KEY
+from mirgraph.progress import counted
 
 NEOPLASMS, OF_BLOOD = "C04", "C15"
 """Two of MeSH's trees."""
+AT_ONCE, READERS = 32, 3
+"""The server reads a statement's edges on one core, so several threads each ask for some comparisons."""
 
 
 def comparisons(client: Client) -> pd.DataFrame:
@@ -32,8 +37,16 @@ def tumours(client: Client) -> pd.DataFrame:
 
 def changes(client: Client, names: list[str] | None = None) -> pd.DataFrame:
     """A row for each feature of these comparisons, or of all."""
-    rows = read_edges(client, schema.CHANGED_IN, *schema.CHANGED_IN.properties, scope=Scope(ends=names))
-    return rows.rename(columns={"start": "mirna", "end": "comparison"})
+    names = read_nodes(client, schema.COMPARISON)["key"].tolist() if names is None else names
+
+    def read(start: int) -> pd.DataFrame:
+        scope = Scope(ends=names[start : start + AT_ONCE])
+        return read_edges(client, schema.CHANGED_IN, *schema.CHANGED_IN.properties, scope=scope)
+
+    with ThreadPoolExecutor(READERS) as pool:
+        starts = range(0, max(len(names), 1), AT_ONCE)
+        tables = list(counted(pool.map(read, starts), "Reading comparisons", len(starts)))
+    return pd.concat(tables, ignore_index=True).rename(columns={"start": "mirna", "end": "comparison"})
 
 
 def arms(client: Client) -> pd.DataFrame:

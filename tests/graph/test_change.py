@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import mirgraph
 from mirgraph.errors import DatabaseError
-from mirgraph.graph import steps, store
+from mirgraph.graph import few_rows, steps, store
 from mirgraph.graph.change import Change
 from mirgraph.graph.scan import read_edges, read_nodes
 from mirgraph.graph.schema import ASSOCIATED_WITH, DISEASE, MIRNA, SCHEMA_VERSION
@@ -38,6 +38,7 @@ def test_from_any_state_a_change_gives_just_what_was_asked(staged, graph, monkey
     if staged:
         monkeypatch.setattr(store, "ONE_TRANSACTION", 0)
         monkeypatch.setattr(steps, "BATCH_COST", 3)
+    monkeypatch.setattr(few_rows, "FEW_ROWS", data.draw(st.sampled_from([0, 100])))
     mirnas = data.draw(st.dictionaries(st.sampled_from(NAMES), st.none() | st.booleans(), min_size=1))
     diseases = data.draw(st.lists(st.sampled_from(NAMES), unique=True, min_size=1))
     ends = st.tuples(st.sampled_from(list(mirnas)), st.sampled_from(diseases))

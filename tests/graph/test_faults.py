@@ -100,16 +100,16 @@ def test_killing_the_client_leaves_the_old_graph_or_the_new(action, simulated):
 @pytest.mark.cools_server
 def test_killing_the_server_leaves_the_old_graph_or_the_new(action, when, simulated, cli, monkeypatch):
     words, is_new = action
-    original, calls, process = steps.Step.statement, [], simulated.server.process()
+    original, calls, process = store._run, [], simulated.server.process()
 
-    def killing(self):
+    def killing(tx, batch):
         calls.append(1)
         if len(calls) == 2:
             process.kill()
-        return original(self)
+        return original(tx, batch)
 
     with monkeypatch.context() as patch:
-        patch.setattr(steps.Step, "statement", killing)
+        patch.setattr(store, "_run", killing)
         patch.setattr(steps, "BATCH_COST", 600)
         patch.setattr(store, "ONE_TRANSACTION", 10**6 if when == "commit" else 0)
         outcome = cli(*words)

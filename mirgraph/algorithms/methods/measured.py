@@ -1,12 +1,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from mirgraph.algorithms.comparison.materials import TISSUE, checked_material
 from mirgraph.algorithms.knowledge import Knowledge
 from mirgraph.algorithms.method import Fit, Method
 from mirgraph.algorithms.shortlist.expectation import HETEROGENEITY, TABLES, Evidence
+from mirgraph.progress import counted
 
 EXTRAS = {
     "direction": "",
@@ -56,13 +56,14 @@ class Measured(Method):
         evidence, shape, skipped = self.evidence(knowledge), knowledge.known.shape, {}
         matrices = {name: np.full(shape, empty, object if empty == "" else None) for name, empty in EXTRAS.items()}
         scores, covered = np.zeros(shape), np.zeros(shape, bool)
-        for row in knowledge.diseases.get_indexer(pd.Index(knowledge.focus or knowledge.diseases)):
-            if (found := evidence.expect(knowledge.diseases[row])) is None:
-                skipped[knowledge.diseases[row]] = f"no comparison in {self.material} is of it, or of a disease like it"
+        asked = list(knowledge.focus or knowledge.diseases)
+        for disease, found in zip(asked, counted(evidence.expect_each(asked), "Diseases", len(asked)), strict=True):
+            if found is None:
+                skipped[disease] = f"no comparison in {self.material} is of it, or of a disease like it"
                 continue
-            table = found.table[found.table.index.isin(knowledge.mirnas)]
-            columns = knowledge.mirnas.get_indexer(table.index)
+            row, columns = knowledge.diseases.get_loc(disease), knowledge.mirnas.get_indexer(found.table.index)
+            table, columns = found.table[columns >= 0], columns[columns >= 0]
             scores[row, columns], covered[row, columns] = table["chance"], True
             for name, matrix in matrices.items():
-                matrix[row, columns] = table[name]
+                matrix[row, columns] = table[name].to_numpy()
         return Fit(scores, extras=matrices, skipped=skipped, covered=covered)

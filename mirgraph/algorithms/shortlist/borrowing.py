@@ -1,6 +1,6 @@
 """What other diseases say of one disease's changes. They lend by as much as they have predicted each other."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 
 from mirgraph.algorithms.comparison.levels import PROFILE
 from mirgraph.algorithms.shortlist.pooling import Pooled, weighted_mean
-from mirgraph.algorithms.similarity.measures import semantic_similarity
+from mirgraph.algorithms.similarity.measures import semantic_rows
 
 USUAL_AGREEMENT = np.array([0.0, 0.6])
 """The correlation of unrelated diseases, and its gain up to a `nearness` of 1, until the graph shows its own."""
@@ -37,9 +37,10 @@ def standardised(pooled: Pooled) -> np.ndarray:
     return np.asarray(pooled.change * pooled.signal**0.5 / (pooled.signal + pooled.noise))
 
 
-def nearness(diseases: Iterable[str], parents: pd.DataFrame) -> np.ndarray:
+def nearness(diseases: Collection[str], others: Collection[str], parents: pd.DataFrame) -> np.ndarray:
     """The square of MeSH's similarity, so that a parent is near, and a disease of the same organ hardly is."""
-    return semantic_similarity(diseases, parents) ** 2
+    count = len(diseases)
+    return semantic_rows([*diseases, *others], parents)(slice(count))[:, count:] ** 2
 
 
 def agreement(profiles: np.ndarray, similarity: np.ndarray, independent: np.ndarray) -> np.ndarray:

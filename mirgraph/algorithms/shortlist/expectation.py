@@ -1,6 +1,6 @@
 """For each miRNA, the change to expect in a disease: its own comparisons, weighed against what related ones lend."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -87,14 +87,24 @@ class Evidence:
         return np.asarray(self._members.columns.isin(self.tumours))
 
     @cached_property
+    def _standing(self) -> np.ndarray:
+        return np.where(self.profiles.mirnas.isin(self.doubtful), DOUBTFUL_CHANCE, 1)
+
+    @cached_property
+    def _nearness(self) -> np.ndarray:
+        return borrowing.nearness(self._members.columns, self._members.columns, self.parents)
+
+    @cached_property
     def _lines(self) -> dict[bool, np.ndarray]:
-        similarity, lines = borrowing.nearness(self._members.columns, self.parents), {}
+        lines = {}
         for kind in (False, True):
             alike = np.outer(self._is_tumour == kind, self._is_tumour == kind)
-            lines[kind] = borrowing.agreement(self._standardised, similarity, alike & (self._overlap == 0))
+            lines[kind] = borrowing.agreement(self._standardised, self._nearness, alike & (self._overlap == 0))
         return lines
 
-    def _lenders(self, disease: str, is_own: np.ndarray) -> tuple[np.ndarray, np.ndarray, Loan | None]:
+    def _lenders(
+        self, disease: str, is_own: np.ndarray, near: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, Loan | None]:
         """Their places among the diseases, their correlations with this one, and what they lend."""
         is_tumour = bool(self._is_tumour[is_own].all()) if is_own.any() else disease in self.tumours
         # A disease that shares this one's controls would only repeat its errors.
@@ -102,10 +112,8 @@ class Evidence:
         if not len(places):
             return places, np.empty(0), None
         base, gain = self._lines[is_tumour]
-        correlations = base + gain * borrowing.nearness([disease, *self._members.columns[places]], self.parents)
-        nearest = np.argsort(-correlations[0, 1:], kind="stable")[:MOST_LENDERS]
-        places, toward = places[nearest], correlations[0, 1:][nearest]
-        among = correlations[1:, 1:][np.ix_(nearest, nearest)]
+        places = places[np.argsort(-(base + gain * near[places]), kind="stable")[:MOST_LENDERS]]
+        toward, among = base + gain * near[places], base + gain * self._nearness[np.ix_(places, places)]
         among += (1 - among) * self._overlap[np.ix_(places, places)] * borrowing.MOST_AGREEMENT
         np.fill_diagonal(among, 1)
         loan = borrowing.borrow(self._standardised[places], toward, among)
@@ -113,23 +121,31 @@ class Evidence:
 
     def expect(self, disease: str) -> Expectation | None:
         """None if nothing that was measured speaks of the disease."""
+        return next(self.expect_each([disease]))
+
+    def expect_each(self, diseases: Sequence[str]) -> Iterator[Expectation | None]:
         if self.profiles.comparisons.empty:
-            return None
+            return iter([None] * len(diseases))
+        return map(self._expected, diseases, borrowing.nearness(diseases, self._members.columns, self.parents))
+
+    def _expected(self, disease: str, near: np.ndarray) -> Expectation | None:
+        """`near` is its nearness to each disease that has comparisons."""
         is_own = np.array([disease in each for each in self._above])
-        chosen = self.profiles.only(self._members.loc[:, is_own].any(axis=1).to_numpy())
-        places, toward, loan = self._lenders(disease, is_own)
+        chosen = self.profiles.only(self._members.to_numpy()[:, is_own].any(axis=1))
+        places, toward, loan = self._lenders(disease, is_own, near)
         if not (is_own.any() or loan):
             return None
         own = pool(chosen, self.heterogeneity) if is_own.any() else None
-        table = self._figures(chosen, own, [self._pools[place] for place in places], loan)
+        columns = self._figures(chosen, own, [self._pools[place] for place in places], loan)
         present, related = np.isfinite(chosen.change), np.isfinite(self._standardised[places]).sum(axis=0)
         patients = (distinct_patients(chosen.comparisons) @ present).round().astype(int)
-        table = table.assign(comparisons=present.sum(axis=0), patients=patients, related=related)
-        table["chance"] *= np.where(table.index.isin(self.doubtful), DOUBTFUL_CHANCE, 1)
+        columns |= dict(comparisons=present.sum(axis=0), patients=patients, related=related)
+        columns["chance"] *= self._standing
+        table = pd.DataFrame(columns, chosen.mirnas.rename("mirna"))
         spoken_of = present.any(axis=0) | (related > 0)
         return Expectation(table[spoken_of], chosen.comparisons, pd.Series(toward, self._members.columns[places]))
 
-    def _figures(self, chosen: Profiles, own: Pooled | None, others: list[Pooled], loan: Loan | None) -> pd.DataFrame:
+    def _figures(self, chosen: Profiles, own: Pooled | None, others: list[Pooled], loan: Loan | None) -> dict[str, Any]:
         count = len(chosen.mirnas)
         spread, level = (
             weighted_mean(np.reshape([getattr(each, name) for each in others], (-1, count)))
@@ -151,7 +167,7 @@ class Evidence:
                 np.array([own.level, np.where(np.isfinite(chosen.level[sequenced]).any(axis=0), np.nan, level)])
             )
             spread = np.where(np.isnan(own.spread), spread, own.spread)
-        columns = {
+        return {
             "direction": np.where(change > 0, "up", "down"),
             "log2_fold_change": change,
             "low": change - Z * variance**0.5,
@@ -160,4 +176,3 @@ class Evidence:
             "level": level,
             "sequenced": np.isfinite(chosen.change + chosen.level)[sequenced].any(axis=0),
         }
-        return pd.DataFrame(columns, chosen.mirnas.rename("mirna"))

@@ -28,8 +28,14 @@ def main_features(changes: pd.DataFrame) -> pd.DataFrame:
 
     The choice must not depend on the change, or the luckier arm would win.
     """
-    ordered = changes.sort_values(["level", "se", "feature"], ascending=[False, True, True])
-    return ordered.drop_duplicates(["comparison", "mirna"])
+    pairs = changes.groupby(["comparison", "mirna"], sort=False).ngroup().to_numpy()
+    levels = pd.Series(changes["level"].to_numpy(float)).fillna(-np.inf)
+    is_main = (levels == levels.groupby(pairs).transform("max")).to_numpy(copy=True)
+    # There can be millions of rows, so only the few that tie are sorted.
+    tied = np.flatnonzero(is_main & (np.bincount(pairs, is_main)[pairs] > 1))
+    ordered = changes.iloc[tied].set_axis(tied).sort_values(["se", "feature"])
+    is_main[ordered.index[ordered.duplicated(["comparison", "mirna"])]] = False
+    return changes if is_main.all() else changes[is_main]
 
 
 def as_correlation(covariance: np.ndarray) -> np.ndarray:
@@ -82,9 +88,10 @@ class Profiles:
     def of(cls, comparisons: pd.DataFrame, changes: pd.DataFrame) -> Self:
         comparisons = comparisons[comparisons["comparison"].isin(changes["comparison"].unique())]
         comparisons = comparisons.sort_values("comparison", ignore_index=True)
-        rows = main_features(changes[changes["comparison"].isin(comparisons["comparison"])])
+        is_used = changes["comparison"].isin(comparisons["comparison"])
+        rows = main_features(changes if is_used.all() else changes[is_used])
         columns, mirnas = pd.factorize(rows["mirna"], sort=True)
-        places = pd.Index(comparisons["comparison"]).get_indexer(rows["comparison"])
+        places = pd.factorize(rows["comparison"], sort=True)[0]
 
         def matrix(name: str) -> pd.DataFrame:
             values = np.full((len(comparisons), len(mirnas)), np.nan)

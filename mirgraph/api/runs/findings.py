@@ -1,5 +1,6 @@
 """What was measured on one disease. Use these in a function that `reads`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,34 +26,43 @@ class Findings:
     """Of one disease and material."""
 
     expected: Expectation | None
-    changes: pd.DataFrame
-    """CHANGE_COLUMNS, for each miRNA in each comparison that speaks of the disease. It is the disease's `own`, or a
-    related one's. `changed` is 1 or -1 where it found the miRNA up or down."""
     doubtful: set[str]
+    used: pd.DataFrame
+    """The comparisons that speak of the disease. Each is its `own`, or of a related disease of some `nearness`."""
+    rows: pd.DataFrame
+    """The main feature of each miRNA in each comparison of the material."""
+
+    def changes(self, mirnas: Collection[str] | None = None) -> pd.DataFrame:
+        """CHANGE_COLUMNS, of these miRNAs in the comparisons that were `used`, or of all miRNAs in its own.
+
+        `changed` is 1 or -1 where a comparison found the miRNA up or down.
+        """
+        used = self.used[self.used["own"]] if mirnas is None else self.used
+        is_meant = self.rows["comparison"].isin(used["comparison"])
+        rows = self.rows[is_meant if mirnas is None else is_meant & self.rows["mirna"].isin(mirnas)].merge(used)
+        rows["changed"] = replicated_direction(rows["log2_fold_change"].to_numpy(float), rows["p"].to_numpy(float))
+        rows = rows.sort_values(["mirna", "nearness", "comparison"], ascending=[True, False, True], ignore_index=True)
+        return rows[CHANGE_COLUMNS]
 
 
 def read_findings(client: Client, comparisons: pd.DataFrame, record: Record, disease: str, material: str) -> Findings:
     comparisons = comparisons[comparisons["material"] == material]
     tables = {
         "comparisons": comparisons,
-        "changes": measured.changes(client, comparisons["comparison"].tolist()),
+        "changes": main_features(measured.changes(client, comparisons["comparison"].tolist())),
         "disease_parents": record.hierarchy,
         "tumours": measured.tumours(client),
         "doubtful": measured.doubtful(client),
     }
     expected = Evidence.of(tables, material).expect(disease)
-    used = comparisons.assign(own=False)[:0]
-    if expected is not None:
-        is_own = comparisons["comparison"].isin(expected.own["comparison"])
-        used = comparisons.assign(own=is_own)[is_own | comparisons["disease"].isin(expected.lenders.index)]
-    rows = main_features(tables["changes"].merge(used.drop(columns=["samples", "weights"])))
-    rows = rows.assign(
-        changed=replicated_direction(rows["log2_fold_change"].to_numpy(float), rows["p"].to_numpy(float)),
-        nearness=rows["disease"].map(expected.lenders if expected else {}).astype(float).mask(rows["own"], np.inf),
-        disease=rows["disease"].map(record.names),
-    ).astype({"cases": "Int64", "controls": "Int64"})
-    rows = rows.sort_values(["mirna", "nearness", "comparison"], ascending=[True, False, True], ignore_index=True)
-    return Findings(expected, rows[CHANGE_COLUMNS], set(tables["doubtful"]["mirna"]))
+    is_own = comparisons["comparison"].isin(expected.own["comparison"] if expected else [])
+    used = comparisons.drop(columns=["samples", "weights"]).assign(
+        own=is_own,
+        nearness=comparisons["disease"].map(expected.lenders if expected else {}).astype(float).mask(is_own, np.inf),
+        disease=comparisons["disease"].map(record.names),
+    )
+    used = used.dropna(subset="nearness").astype({"cases": "Int64", "controls": "Int64"})
+    return Findings(expected, set(tables["doubtful"]["mirna"]), used, tables["changes"])
 
 
 def read_pair(client: Client, record: Record, mirna: str, disease: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -63,7 +73,7 @@ def read_pair(client: Client, record: Record, mirna: str, disease: str) -> tuple
         found = read_findings(client, comparisons, record, disease, material)
         if found.expected and mirna in found.expected.table.index:
             expected.append({"material": material, **found.expected.table.loc[mirna]})
-            changes.append(found.changes[found.changes["mirna"] == mirna])
+            changes.append(found.changes([mirna]))
     columns = [
         "material",
         "direction",

@@ -84,7 +84,7 @@ def read_facts(graph: Graph, disease: str, material: str | None) -> Facts:
     material = material or (materials[0] if materials else TISSUE)
     findings = read_findings(graph, comparisons, record, key, material)
     expected = findings.expected.table if findings.expected else pd.DataFrame(columns=list(EXPECTED))
-    own = findings.changes[findings.changes["own"]]
+    own = findings.changes()
     atlas, place = atlas_levels(graph, record, key, material)
 
     arms = arms_to_order(graph, own, atlas)

@@ -128,6 +128,6 @@ def shortlist(
         first = rows.iloc[:limit].head(USUAL_LENGTH)
         summary, sameness = wording.of_candidates(facts, first), wording.sameness(facts, first)
         notes, generic = [*sameness, *wording.advice(facts)], bool(sameness)
-    rows, changes = _finished(rows.iloc[:limit], facts, known), facts.findings.changes
-    changes = changes[changes["mirna"].isin(rows["mirna"][rows["basis"] != PAPERS])].reset_index(drop=True)
+    rows = _finished(rows.iloc[:limit], facts, known)
+    changes = facts.findings.changes(rows["mirna"][rows["basis"] != PAPERS].tolist())
     return Shortlist(facts.disease_id, facts.disease, facts.material, rows, summary, notes, generic, changes)
