@@ -15,15 +15,16 @@ from mirgraph.etl.simulation.world import World
 from mirgraph.graph.catalog import read_catalog
 from mirgraph.graph.runs import read_runs
 from mirgraph.graph.server import process
-from mirgraph.graph.server.config import neo4j_conf
+from mirgraph.graph.server.config import BRIEF_JAVA, neo4j_conf
 from mirgraph.graph.store import Graph
-from tests.java import KEEP_PLANS, java_options
 from tests.support import wipe
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 MARK_RESIDUE = Graph.mark_residue
 KEPT_SETTINGS = ("MIRGRAPH_TEST_", "MIRGRAPH_CACHE_DIR", "MIRGRAPH_MAVEN_URL")
+KEEP_PLANS = "dbms.cypher.min_replan_interval=1000h\n"
+"""Tests empty and fill a graph all the time, and each time Neo4j would plan every statement again."""
 LONG_GROUPS = ["small", "cooling", "real", "test_install", "test_external"]
 """Workers take these first, so that short groups even out the end."""
 
@@ -65,7 +66,7 @@ def isolated(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("MIRGRAPH_HOME", str(tmp_path_factory.mktemp("unused")))
         patch.setenv("MIRGRAPH_OFFLINE", "1")
-        patch.setenv("JAVA_TOOL_OPTIONS", java_options())
+        patch.setenv("JAVA_TOOL_OPTIONS", " ".join(BRIEF_JAVA))
         patch.setattr(process, "neo4j_conf", lambda *ports: neo4j_conf(*ports) + KEEP_PLANS)
         patch.setenv("MIRGRAPH_DOWNLOAD_DIR", str(tmp_path_factory.mktemp("downloads")))
         # Rewriting a store takes a new server, so only the tests of it, which ask for `erasing`, wait for that.
@@ -119,7 +120,7 @@ def real_server(tmp_path_factory):
     for graph in _server("real", tmp_path_factory):
         # As for users: a million edges repay the optimising compiler, and need plans that follow the graph's growth.
         with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("JAVA_TOOL_OPTIONS", java_options(brief=False))
+            patch.setenv("JAVA_TOOL_OPTIONS", "")
             patch.setattr(process, "neo4j_conf", neo4j_conf)
             graph.server.start()
         yield graph

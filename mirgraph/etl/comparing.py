@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import pandas as pd
 from scipy import stats
@@ -185,7 +186,7 @@ def compare_study(study: Study, contrast: Contrast, resolver: Resolver) -> Compa
     far = checks.outliers(found.levels.values, found.is_case, found.design)
     flags["unlike its group, but kept"] = groups.units.map(far).reindex(table.index).eq(True)
     marks = pd.DataFrame(flags)
-    table = table.assign(used=used, flags=[marks.columns[row].tolist() for row in marks.to_numpy()])
+    table = table.assign(used=used, flags=[list(compress(flags, row)) for row in marks.to_numpy()])
     told = table.drop(columns="haemolysis", errors="ignore") if computed else table
     compared = Compared(assay, groups, found, table, [*_flag_notes(told, is_case[used]), *notes])
     if len(single := found.is_case.index.difference(compared.informative.index)):

@@ -20,6 +20,7 @@ Columns = list[list[Any]]
 CHUNK = 50_000
 ANCHORS = 32
 """So many nodes' edges travel as one record."""
+MANY_PROPERTIES = 4
 
 
 @dataclass(frozen=True)
@@ -94,16 +95,18 @@ class _FarEnds:
 
     def __init__(self, client: Client, kind: NodeKind, scope: Scope) -> None:
         self.client, self.parameters = client, scope.parameters()
-        self.known: dict[str, str | None] = {}
+        self.known: dict[str | int, str | None] = {}
+        # Numbers travel much faster than text, but are deprecated, and only the managed server's release is fixed.
+        self.function, self.type = ("id", pa.int64()) if client.server else ("elementId", TEXT)
         # SKIP 0 keeps the planner from scanning the label for each id.
         self.cypher = f"""
-            UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id WITH id, n SKIP 0
+            UNWIND $ids AS id MATCH (n) WHERE {self.function}(n) = id WITH id, n SKIP 0
             WHERE n:{kind.label} AND {scope.conditions("n")} RETURN collect(id), collect(n.{KEY})
         """
 
-    def keys(self, ids: list[str]) -> pa.Array:
+    def keys(self, ids: list[str | int]) -> pa.Array:
         """Null for a node outside the scope."""
-        encoded = pa.array(ids, TEXT).dictionary_encode()
+        encoded = pa.array(ids, self.type).dictionary_encode()
         distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
         if new := [each for each in distinct if each not in self.known]:
             self.known.update(dict.fromkeys(new))
@@ -130,8 +133,12 @@ def scan_edges(
     convert: Callable[[pa.Table, Columns], T],
     *,
     own: bool = False,
+    as_maps: bool = False,
 ) -> list[T]:
-    """Chunks passed through `convert`: the keys "start" and "end", and a column for each expression over `r`."""
+    """Chunks passed through `convert`: the keys "start" and "end", and a column for each expression over `r`.
+
+    With `as_maps`, `r` is an edge's properties, which the server then reads in one pass.
+    """
     conditions = [f"coalesce(r.{quoted(name)}, '') IN $having_{name}" for name in scope.having]
     if own and kind.properties:
         conditions.append(f"r.{quoted(next(iter(kind.properties)))} IS NOT NULL")
@@ -142,6 +149,7 @@ def scan_edges(
     ]
     (near, anchor, anchors), (far, other, others) = sides[::-1] if backwards else sides
     far_ends = _FarEnds(client, other, others)
+    edge = "properties(r)" if as_maps else "r"
     columns = "".join(f", [r IN edges | {each}]" for each in expressions)
     cypher = f"""
         MATCH (n:{anchor.label}) WHERE {anchors.conditions("n")} WITH collect(n) AS nodes
@@ -150,8 +158,8 @@ def scan_edges(
             UNWIND range(0, size(group) - 1) AS place WITH place, group[place] AS n
             MATCH (n){"<" * backwards}-[r:{kind.type}]-{">" * (not backwards)}(other)
             WHERE {" AND ".join(conditions) or "true"}
-            RETURN collect(place) AS places, collect(elementId(other)) AS ids
-                {", collect(r) AS edges" if expressions else ""}
+            RETURN collect(place) AS places, collect({far_ends.function}(other)) AS ids
+                {f", collect({edge}) AS edges" if expressions else ""}
         }}
         WITH * WHERE size(ids) > 0
         RETURN [n IN group | n.{KEY}], places, ids{columns}
@@ -196,7 +204,8 @@ def read_edges(client: Client, kind: EdgeKind, *properties: str, scope: Scope = 
             chunk = chunk.append_column(name, pa.array(values, kind.properties[name]))
         return chunk
 
-    table = pa.concat_tables(scan_edges(client, kind, [f"r.{quoted(name)}" for name in properties], scope, convert))
+    expressions, as_maps = [f"r.{quoted(name)}" for name in properties], len(properties) >= MANY_PROPERTIES
+    table = pa.concat_tables(scan_edges(client, kind, expressions, scope, convert, as_maps=as_maps))
     return to_frame(table.take(np.argsort(key_codes(table.select(["start", "end"])), kind="stable")))
 
 

@@ -40,6 +40,8 @@ T = TypeVar("T")
 P = ParamSpec("P")
 ONE_TRANSACTION = 400_000
 """The largest `Step.cost` that is committed at once. A million edges do not fit in a 2 GB heap."""
+ARRAYS_AT_ONCE = 50_000
+"""Some 20 MB. Readers would have to wait for the commit of more."""
 STAGED_AT_ONCE = 100
 STATE = f"(state:MirgraphState {{{KEY}: 'state'}})"
 PENDING = "CREATE (:MirgraphPending {number: $number, step: $step})"
@@ -215,7 +217,8 @@ class Graph(Client):
                 self.set_state(residue=int(residue))
 
     def _commit_at_once(self, steps: list[Step]) -> bool:
-        if sum(step.cost for step in steps) > ONE_TRANSACTION:
+        arrays = sum(step.cost for step in steps if step.action == "fill")
+        if sum(step.cost for step in steps) > ONE_TRANSACTION or arrays > ARRAYS_AT_ONCE:
             return False
 
         def work(tx: "ManagedTransaction") -> None:

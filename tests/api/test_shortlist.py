@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 import mirgraph
-from mirgraph.api.demo.example import load_comparisons
+from mirgraph.api.demo.example import CONTRAST, load_comparisons
 from mirgraph.errors import InputError
 from mirgraph.etl.simulation.case_control import result_table, true_changes
 from mirgraph.etl.simulation.world import World, mirna
+from mirgraph.graph import measured
 from tests.support import chromium_page, count
 
 DISEASE = "Colonic Neoplasms"
@@ -73,6 +74,13 @@ def test_genes_and_cohorts_are_compared_too(simulated):
         simulated, cohort="simulated", by="cancer", case="1", control="0", adjust="age", dry_run=True
     )
     assert np.sign(cohort.table.set_index("mirna")["log2_fold_change"][:2]).to_dict() == {mirna(0): 1, mirna(1): -1}
+
+
+def test_a_comparison_that_comes_with_its_study_is_the_one_that_compare_makes(simulated, example):
+    load_comparisons(simulated, example)
+    before = measured.changes(simulated)
+    mirgraph.compare(simulated, "simulated array", **CONTRAST)
+    pd.testing.assert_frame_equal(measured.changes(simulated), before)
 
 
 def test_the_planted_mirnas_head_the_list_and_every_command_agrees(simulated, example, cli, tmp_path):

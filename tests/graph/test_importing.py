@@ -53,6 +53,12 @@ def test_a_store_that_another_command_has_made_is_never_replaced(graph):
     assert graph.server.process()
 
 
+def test_a_first_load_that_another_command_overtakes_joins_what_that_one_wrote(simulated, example):
+    before = snapshot(simulated)
+    loading.load_together(simulated, [("all", example, {})], is_new=True)
+    assert snapshot(simulated) == before
+
+
 def test_a_failure_leaves_no_store_and_no_files(tmp_path, monkeypatch):
     server = Server(tmp_path)
     monkeypatch.setattr(importing, "OPTIONS", ["--no-such-option"])

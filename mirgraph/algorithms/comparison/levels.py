@@ -68,8 +68,10 @@ def kind_of(assay: Assay) -> Kind:
 
 
 def _logs(assay: Assay, kind: Kind) -> pd.DataFrame:
+    if assay.scale == "log" and assay.base != 2:
+        return assay.values * np.log2(assay.base)
     if assay.scale != "linear":
-        return assay.log_levels() * (np.log2(assay.base) if assay.scale == "log" else 1)
+        return assay.log_levels()
     values = assay.values.clip(lower=0)
     if kind is Kind.PER_MILLION or (values.shape[1] >= PROFILE and values.max(axis=None) > LARGE_VALUES):
         return np.log2(values + 1)
@@ -77,11 +79,18 @@ def _logs(assay: Assay, kind: Kind) -> pd.DataFrame:
     return np.log2(values.where(values != 0, values[values > 0].min() / 2, axis=1))
 
 
+def _medians(rows: np.ndarray) -> np.ndarray:
+    """Of each row's values. Sorting puts the missing ones last, and is several times as quick as `nanmedian`."""
+    ordered, count = np.sort(rows, axis=1), (~np.isnan(rows)).sum(axis=1, keepdims=True)
+    return np.asarray(np.take_along_axis(ordered, np.hstack([(count - 1) // 2, count // 2]), axis=1).mean(axis=1))
+
+
 def _offsets(logs: pd.DataFrame) -> pd.Series:
     """How far each sample lies above the others, judged by the better measured half of the features."""
-    typical = logs.median()
-    well_measured = typical >= typical.median()
-    return (logs - typical).loc[:, well_measured].median(axis=1)
+    values = logs.to_numpy()
+    typical = _medians(values.T)
+    chosen = typical >= np.nanmedian(typical)
+    return pd.Series(_medians(values[:, chosen] - typical[chosen]), logs.index)
 
 
 def _normalised(logs: pd.DataFrame, kind: Kind, references: pd.DataFrame | None) -> tuple[pd.DataFrame, str]:

@@ -1,6 +1,7 @@
 """Putting data sets into the graph and taking them out, together with all that follows from them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -172,10 +173,14 @@ def _derived(graph: Graph, removed: Sequence[DataSet], shrunk: Sequence[DataSet]
     ]
 
 
+def _stored_rows(added: Sequence[Addition]) -> dict[str, dict[Kind, pd.DataFrame | None]]:
+    return {stored_part(d.id): {STORED: table_nodes(stored_part(d.id), tables)} for d, tables, *_ in added}
+
+
 def _change(graph: Graph, plan: Plan, *, is_first: bool = False) -> Change:
     """The steps that give the graph the plan's parts, the rows that they come from, and the catalog."""
-    plan.parts |= {stored_part(each.id): {STORED: None} for each in plan.removed}
-    plan.parts |= {stored_part(d.id): {STORED: table_nodes(stored_part(d.id), tables)} for d, tables, *_ in plan.added}
+    rows = _stored_rows([each for each in plan.added if stored_part(each.dataset.id) not in plan.parts])
+    plan.parts |= {stored_part(each.id): {STORED: None} for each in plan.removed} | rows
     plan.parts["catalog"] = {DATASET: pd.DataFrame([dataset.node() for dataset in plan.catalog.values()])}
     change = Change(graph, is_first=is_first)
     with stage("Comparing with the graph"):
@@ -203,7 +208,10 @@ def _report(graph: Graph, plan: Plan, change: Change) -> Report:
 
 def store_first(graph: Graph, added: Sequence[Addition], *, importing: bool) -> Report:
     """`store`, for a managed server that has never run. The change is worked out without it."""
-    plan = _plan(None, {}, added)
+    with ThreadPoolExecutor(1) as meanwhile:
+        rows = meanwhile.submit(_stored_rows, added)
+        plan = _plan(None, {}, added)
+        plan.parts |= rows.result()
     change = _change(graph, plan, is_first=True)
     _free(plan)
     return _report(graph, plan, change) if change.apply_first(importing=importing) else store(graph, added)
