@@ -180,7 +180,8 @@ def _stored_rows(added: Sequence[Addition]) -> dict[str, dict[Kind, pd.DataFrame
 def _change(graph: Graph, plan: Plan, *, is_first: bool = False) -> Change:
     """The steps that give the graph the plan's parts, the rows that they come from, and the catalog."""
     rows = _stored_rows([each for each in plan.added if stored_part(each.dataset.id) not in plan.parts])
-    plan.parts |= {stored_part(each.id): {STORED: None} for each in plan.removed} | rows
+    plan.parts |= {stored_part(each.id): {STORED: None} for each in plan.removed}
+    plan.parts |= rows
     plan.parts["catalog"] = {DATASET: pd.DataFrame([dataset.node() for dataset in plan.catalog.values()])}
     change = Change(graph, is_first=is_first)
     with stage("Comparing with the graph"):
