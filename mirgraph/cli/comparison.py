@@ -19,10 +19,7 @@ SHOWN = 20
 
 def _for_screen(table: "pd.DataFrame") -> "pd.DataFrame":
     table = table.head(SHOWN)
-    shown = table.filter(["feature", "gene", "log2_fold_change", "se", "p", "fdr"]).round(
-        {"log2_fold_change": 2, "se": 2}
-    )
-    shown[["p", "fdr"]] = shown[["p", "fdr"]].map(lambda value: float(f"{value:.2g}"))
+    shown = table.filter(["feature", "gene", "log2_fold_change", "se", "p", "fdr"])
     if "status" in table:
         direction = table["agrees"].map({True: ", same direction", False: ", opposite direction"}).fillna("")
         shown["papers say"] = table["status"] + direction
@@ -85,7 +82,7 @@ def compare(
         note(line)
     if report:
         note(f"Wrote {found.report(report)}.")
-    show(_for_screen(found.table) if on_screen else found.table, format, out)
+    show(_for_screen(found.rounded) if on_screen else found.table, format, out)
     if on_screen and not report:
         note("`--out FILE` saves every row, and `--report FILE.html` the plots.")
     next_step = f'Stored. Next: `mirgraph shortlist "{found.disease}" --material {found.material}`.'

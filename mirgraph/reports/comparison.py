@@ -96,8 +96,7 @@ def heatmap(levels: pd.DataFrame, samples: pd.DataFrame, table: pd.DataFrame) ->
 def write_comparison(found: "Comparison", path: str | Path, fdr: float) -> Path:
     samples = found.samples.set_index("sample")
     compared = samples.loc[found.levels.index]
-    table = found.table.head(TABLE_ROWS).round({"log2_fold_change": 2, "se": 2, "level": 1})
-    table[["p", "fdr"]] = table[["p", "fdr"]].map(lambda value: float(f"{value:.2g}"))
+    table = found.rounded.head(TABLE_ROWS)
     return write_page(
         "comparison.html",
         path,

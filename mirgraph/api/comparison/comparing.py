@@ -65,6 +65,13 @@ class Comparison:
             f"{(hits < 0).sum():,} down in the cases."
         )
 
+    @property
+    def rounded(self) -> pd.DataFrame:
+        """The `table`, to as many digits as are worth showing."""
+        table = self.table.round({"log2_fold_change": 2, "se": 2, "level": 1})
+        table[["p", "fdr"]] = table[["p", "fdr"]].map(lambda value: float(f"{value:.2g}"))
+        return table
+
     def report(self, path: str | Path) -> Path:
         """Write one page with the volcano plot, PCA, heatmap and table. It names samples, so only you can read it."""
         from mirgraph.reports.comparison import write_comparison

@@ -5,11 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from mirgraph.errors import InputError
 from mirgraph.etl.expression.cycles import MOST_CYCLES
 from mirgraph.etl.reading.cells import counted
 from mirgraph.etl.reading.grid import Grid
-from mirgraph.etl.reading.numbers import Numbers, parse_numbers, shared_decimal_mark
+from mirgraph.etl.reading.numbers import Numbers, parse_numbers, refuse_text, shared_decimal_mark
 
 FEWEST_LAST_CYCLES = 30
 """No run of a PCR ends earlier."""
@@ -39,12 +38,7 @@ def levels(
     for part in parts:
         cells = part.block(places)
         numbers = parse_numbers(cells, grid.path, decimal)
-        if (wrong := _misfits(numbers)).any():
-            row, column = divmod(int(wrong.argmax()), len(places))
-            raise InputError(
-                f"{grid.path}, line {part.lines[row]}, column {columns[places[column]]!r}: "
-                f"{cells[int(wrong.argmax())].as_py()!r} is not a number. Correct the cell, or empty it."
-            )
+        refuse_text(cells, _misfits(numbers), grid.path, part.lines, [columns[place] for place in places])
         if numbers.text.any():
             example = example or cells[int(numbers.text.argmax())].as_py()
             undetected += int(numbers.text.sum())

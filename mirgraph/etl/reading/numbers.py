@@ -1,6 +1,6 @@
 """Numbers and limits as people write them. Every table's go through here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -149,3 +149,13 @@ def parse_numbers(cells: pa.Array, path: Path, decimal: str | None = None) -> Nu
     limits = values[censored]
     values[signed] = np.nan
     return Numbers(values, np.isnan(values) & ~missing, censored, limits, above[censored])
+
+
+def refuse_text(cells: pa.Array, wrong: np.ndarray, path: Path, lines: np.ndarray, headings: Sequence[str]) -> None:
+    """`cells` run along the `lines`, under these `headings`. The first that is flagged as `wrong` is named."""
+    if wrong.any():
+        row, column = divmod(first := int(wrong.argmax()), len(headings))
+        raise InputError(
+            f"{path}, line {lines[row]}, column {headings[column]!r}: "
+            f"{cells[first].as_py()!r} is not a number. Correct the cell, or empty it."
+        )

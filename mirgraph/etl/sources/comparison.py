@@ -14,7 +14,7 @@ from mirgraph.etl.layers.comparisons import COMPARISON_LAYER
 from mirgraph.etl.names.mirna_columns import exactness, mirna_share, needs_mirgenedb
 from mirgraph.etl.reading.cells import clean
 from mirgraph.etl.reading.grid import Grid
-from mirgraph.etl.reading.numbers import parse_numbers
+from mirgraph.etl.reading.numbers import parse_numbers, refuse_text
 from mirgraph.etl.reading.roles import IGNORED, MIRNA, Roles
 from mirgraph.etl.reading.streams import stem
 from mirgraph.etl.reading.table import by_heading, read_grid
@@ -77,12 +77,8 @@ def _numbers(grid: Grid, roles: Roles, is_mirna: list[bool], decimal: str | None
     places = {role: place for role in HEADINGS if (place := roles.one(role)) is not None}
     cells = grid.block(list(places.values()))
     numbers, of_mirnas = parse_numbers(cells, grid.path, decimal), np.repeat(is_mirna, len(places))
-    if (wrong := numbers.text & ~numbers.censored & of_mirnas).any():
-        row, column = divmod(int(wrong.argmax()), len(places))
-        raise InputError(
-            f"{grid.path}, line {grid.lines[row]}, column {roles.label([*places.values()][column])!r}: "
-            f"{cells[int(wrong.argmax())].as_py()!r} is not a number. Correct the cell, or empty it."
-        )
+    wrong = numbers.text & ~numbers.censored & of_mirnas
+    refuse_text(cells, wrong, grid.path, grid.lines, list(map(roles.label, places.values())))
     # A p-value written as "<0.001" counts as its limit.
     numbers.values[numbers.censored] = numbers.limits
     values = np.where(of_mirnas, numbers.values, np.nan)
