@@ -18,7 +18,6 @@ SHOWN = 20
 
 
 def _for_screen(table: "pd.DataFrame") -> "pd.DataFrame":
-    table = table.head(SHOWN)
     shown = table.filter(["feature", "gene", "log2_fold_change", "se", "p", "fdr"])
     if "status" in table:
         direction = table["agrees"].map({True: ", same direction", False: ", opposite direction"}).fillna("")
@@ -82,7 +81,7 @@ def compare(
         note(line)
     if report:
         note(f"Wrote {found.report(report)}.")
-    show(_for_screen(found.rounded) if on_screen else found.table, format, out)
+    show(_for_screen(found.rounded(SHOWN)) if on_screen else found.table, format, out)
     if on_screen and not report:
         note("`--out FILE` saves every row, and `--report FILE.html` the plots.")
     next_step = f'Stored. Next: `mirgraph shortlist "{found.disease}" --material {found.material}`.'

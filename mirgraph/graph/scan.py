@@ -21,6 +21,7 @@ CHUNK = 50_000
 ANCHORS = 32
 """So many nodes' edges travel as one record."""
 MANY_PROPERTIES = 4
+"""From so many, it is quicker for the server to read all of an edge's properties in one pass."""
 
 
 @dataclass(frozen=True)

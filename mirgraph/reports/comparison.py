@@ -96,7 +96,7 @@ def heatmap(levels: pd.DataFrame, samples: pd.DataFrame, table: pd.DataFrame) ->
 def write_comparison(found: "Comparison", path: str | Path, fdr: float) -> Path:
     samples = found.samples.set_index("sample")
     compared = samples.loc[found.levels.index]
-    table = found.rounded.head(TABLE_ROWS)
+    table = found.rounded(TABLE_ROWS)
     return write_page(
         "comparison.html",
         path,

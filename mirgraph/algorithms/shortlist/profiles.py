@@ -35,7 +35,7 @@ def main_features(changes: pd.DataFrame) -> pd.DataFrame:
     tied = np.flatnonzero(is_main & (np.bincount(pairs, is_main)[pairs] > 1))
     ordered = changes.iloc[tied].set_axis(tied).sort_values(["se", "feature"])
     is_main[ordered.index[ordered.duplicated(["comparison", "mirna"])]] = False
-    return changes if is_main.all() else changes[is_main]
+    return changes[is_main]
 
 
 def as_correlation(covariance: np.ndarray) -> np.ndarray:
@@ -88,8 +88,7 @@ class Profiles:
     def of(cls, comparisons: pd.DataFrame, changes: pd.DataFrame) -> Self:
         comparisons = comparisons[comparisons["comparison"].isin(changes["comparison"].unique())]
         comparisons = comparisons.sort_values("comparison", ignore_index=True)
-        is_used = changes["comparison"].isin(comparisons["comparison"])
-        rows = main_features(changes if is_used.all() else changes[is_used])
+        rows = main_features(changes[changes["comparison"].isin(comparisons["comparison"])])
         columns, mirnas = pd.factorize(rows["mirna"], sort=True)
         places = pd.factorize(rows["comparison"], sort=True)[0]
 

@@ -65,10 +65,9 @@ class Comparison:
             f"{(hits < 0).sum():,} down in the cases."
         )
 
-    @property
-    def rounded(self) -> pd.DataFrame:
-        """The `table`, to as many digits as are worth showing."""
-        table = self.table.round({"log2_fold_change": 2, "se": 2, "level": 1})
+    def rounded(self, rows: int) -> pd.DataFrame:
+        """The first `rows` of the `table`, to as many digits as are worth showing."""
+        table = self.table.head(rows).round({"log2_fold_change": 2, "se": 2, "level": 1})
         table[["p", "fdr"]] = table[["p", "fdr"]].map(lambda value: float(f"{value:.2g}"))
         return table
 
